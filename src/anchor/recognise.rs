@@ -1,0 +1,76 @@
+//! Tells a path from the name of an outside source.
+
+use super::{Files, Refusal, Sort};
+use crate::record::citation::{Citation, Part};
+use crate::record::suggest;
+
+const OUTSIDE: &str = "If it is an outside source, put it in double quotes";
+
+/// Endings that make a bare word a file's name. `js` is left out, because of Node.js and its like.
+const ENDINGS: &[&str] = &[
+    "rs", "py", "ts", "tsx", "jsx", "go", "java", "rb", "c", "h", "cpp", "cs", "sh", "sql", "md", "txt", "toml",
+    "yaml", "yml", "json", "csv",
+];
+
+/// The citation that `text` spells; `None` if it is no path; a refusal if it is nearly one.
+pub fn recognise(files: &dyn Files, text: &str, in_backticks: bool) -> Result<Option<Citation>, Refusal> {
+    if text.contains("://") {
+        return Ok(None);
+    }
+    let spelled = respell(text);
+    let path = spelled.split('#').next().unwrap_or_default();
+    let citation = match Citation::parse(&spelled) {
+        Ok(citation) => citation,
+        Err(why) if in_backticks || !text.contains(' ') => {
+            return Err(Refusal::new(
+                why,
+                format!("give a path from the top of the repository, and lines as `#L10-L40`. {OUTSIDE}"),
+            ));
+        }
+        Err(_) => return Ok(None),
+    };
+    if files.sort_of(&citation.path).is_some_and(|sort| sort != Sort::Folder || in_backticks || text.contains('/')) {
+        return Ok(Some(citation));
+    }
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let ending = name
+        .rsplit_once('.')
+        .map(|(_, ending)| ending)
+        .filter(|ending| ending.starts_with(char::is_alphabetic) && ending.len() <= 6);
+    let top = folder.split('/').next().unwrap_or_default();
+    let on_the_web = top.contains('.') && !top.starts_with('.') && !in_backticks;
+    let surely_a_path = files.sort_of(top).is_some()
+        || matches!(citation.part, Part::Lines(..))
+        || ending.is_some_and(|ending| {
+            !on_the_web && (in_backticks || (!path.contains(' ') && (!folder.is_empty() || ENDINGS.contains(&ending))))
+        });
+    if !surely_a_path && (path.contains(' ') || (ending.is_none() && folder.is_empty() && !in_backticks)) {
+        return Ok(None);
+    }
+    let paths = files.paths();
+    let same_name =
+        paths.iter().find(|other| other.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')));
+    let near = suggest::nearest(path, (path.len() / 5).min(3), &paths).or(same_name.filter(|_| ending.is_some()));
+    let hint = match near {
+        Some(near) => format!("did you mean `{near}`? {OUTSIDE}"),
+        None if surely_a_path => format!("commit the file first, or stage it and pass --with-staged. {OUTSIDE}"),
+        None => return Ok(None),
+    };
+    Err(Refusal::new(format!("`{path}` is not among the committed files"), hint))
+}
+
+/// Accepts the ways in which editors and other systems write a place.
+fn respell(text: &str) -> String {
+    let text = text.replace('\\', "/");
+    let text = text.strip_prefix("./").unwrap_or(&text).trim_end_matches('/');
+    let is_range = |lines: &str| {
+        lines.starts_with(|c: char| c.is_ascii_digit()) && lines.chars().all(|c| c.is_ascii_digit() || c == '-')
+    };
+    match (text.split_once("::"), text.rsplit_once([':', '#'])) {
+        (Some((path, symbol)), _) if path.contains('.') && !path.contains('#') => format!("{path}#{symbol}"),
+        (_, Some((path, lines))) if is_range(lines) && path.contains('.') && !path.contains([' ', ':']) => {
+            format!("{path}#L{lines}")
+        }
+        _ => text.to_owned(),
+    }
+}

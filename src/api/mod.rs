@@ -1,0 +1,61 @@
+//! The promised JSON. Keys and values may be added here, and never changed or taken away.
+//!
+//! Each answer is spelled out by hand, so that no change to an internal type can alter it.
+
+pub mod reading;
+pub mod recording;
+
+use serde_json::{Value, json};
+
+use crate::error::Error;
+use crate::provenance::finding::Finding;
+
+const SCHEMA: u32 = 1;
+
+/// Adds the keys of one object to another.
+fn joined(mut one: Value, other: Value) -> Value {
+    if let (Value::Object(one), Value::Object(other)) = (&mut one, other) {
+        one.extend(other);
+    }
+    one
+}
+
+/// The one object that a command prints.
+pub fn envelope(ok: bool, body: Value) -> Value {
+    joined(json!({ "schema": SCHEMA, "ok": ok }), body)
+}
+
+pub fn error(error: &Error) -> Value {
+    let body = match &error.refusal {
+        Some(refusal) => {
+            json!({ "message": error.message, "hint": error.hint, "findings": findings(&refusal.findings), "cascade": refusal.cascade })
+        }
+        None => json!({ "error": error.message, "hint": error.hint }),
+    };
+    envelope(false, body)
+}
+
+pub fn findings(all: &[Finding]) -> Value {
+    all.iter().map(finding).collect()
+}
+
+fn finding(finding: &Finding) -> Value {
+    let change = finding.explanation.as_ref().map(|explanation| {
+        json!({ "event": explanation.shift.event, "before": explanation.shift.before, "after": explanation.shift.after, "in_doubt": explanation.in_doubt })
+    });
+    json!({
+        "rule": finding.rule.as_str(),
+        "severity": finding.severity.as_str(),
+        "entry": finding.entry,
+        "premise": finding.premise.as_ref().map(ToString::to_string),
+        "path": finding.path,
+        "line": finding.line,
+        "message": finding.message,
+        "hint": finding.hint,
+        "change": change,
+    })
+}
+
+pub fn check(report: &crate::workflow::check::Report) -> Value {
+    json!({ "findings": findings(&report.findings) })
+}

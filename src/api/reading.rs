@@ -1,0 +1,149 @@
+//! The answers of the commands that only read.
+
+use serde_json::{Map, Value, json};
+
+use super::{findings, joined};
+use crate::provenance::Cover;
+use crate::recall::show::{Assessment, SessionReport, Shown};
+use crate::recall::{Card, Cards, log, trace};
+use crate::record::entry::{Link, Target};
+use crate::record::id::{CheckpointId, EntryId};
+use crate::record::vocabulary::LinkType;
+use crate::workflow::status;
+
+fn links(all: &[Link]) -> Value {
+    all.iter().map(|link| json!({ "type": link.kind.as_str(), "ref": link.target.to_string() })).collect()
+}
+
+pub fn entry(card: &Card) -> Value {
+    let entry = card.entry();
+    let fields: Map<String, Value> =
+        entry.fields.iter().map(|field| (field.name.clone(), field.value.clone().into())).collect();
+    json!({
+        "id": card.id,
+        "kind": card.id.kind(),
+        "title": entry.title,
+        "text": entry.prose,
+        "state": card.state,
+        "standing": card.standing,
+        "path": card.home.record.path,
+        "line": card.home.entry.line,
+        "source": card.source(),
+        "links": links(&card.links),
+        "fields": fields,
+        "tags": card.tags(),
+        "session": card.session.as_ref().and_then(|record| record.checkpoint()).map(CheckpointId::session),
+        "alias": card.alias,
+        "fingerprint": card.version.text,
+    })
+}
+
+pub fn entries<'a>(cards: impl IntoIterator<Item = &'a Card>) -> Value {
+    cards.into_iter().map(entry).collect()
+}
+
+pub fn list(cards: &Cards) -> Value {
+    json!({ "entries": entries(&cards.cards), "truncated": cards.truncated })
+}
+
+fn ids(cards: &[Card]) -> Vec<&EntryId> {
+    cards.iter().map(|card| &card.id).collect()
+}
+
+fn incoming(all: &[(LinkType, Card)]) -> Value {
+    all.iter().map(|(kind, card)| json!({ "type": kind.as_str(), "ref": card.id })).collect()
+}
+
+fn assessments(all: &[Assessment]) -> Value {
+    let one = |Assessment { binding, record }: &Assessment| {
+        let verdict = binding.verdict.as_ref()?;
+        let premise = binding.premise.to_string();
+        Some(
+            json!({ "premise": premise, "impact": verdict.impact, "note": verdict.note, "author": verdict.by, "date": record.date(), "path": record.path }),
+        )
+    };
+    all.iter().filter_map(one).collect()
+}
+
+pub fn show(shown: &Shown) -> Value {
+    match shown {
+        Shown::Session(report) => session(report),
+        Shown::Entry(report) => json!({
+            "entry": entry(&report.card),
+            "incoming": incoming(&report.bearings),
+            "dependants": ids(&report.dependants),
+            "assessments": assessments(&report.assessments),
+            "findings": findings(&report.owed),
+        }),
+    }
+}
+
+fn session(report: &SessionReport) -> Value {
+    let latest = report.heads.last().map(|record| {
+        let sections = record.sections().filter(|section| !section.text.is_empty());
+        let front = &record.front;
+        json!({
+            "focus": front.focus,
+            "date": front.date,
+            "author": front.author,
+            "mode": front.mode,
+            "tags": front.tags,
+            "source": front.source,
+            "path": record.path,
+            "sections": sections.map(|section| json!({ "title": section.title, "text": section.text })).collect::<Value>(),
+        })
+    });
+    let checkpoints: Vec<&str> = report.checkpoints.iter().map(|record| record.path.as_str()).collect();
+    let session = joined(json!({ "id": report.id, "checkpoints": checkpoints }), latest.into());
+    json!({ "session": session, "entries": entries(&report.cards) })
+}
+
+pub fn log(report: &log::Report) -> Value {
+    let revision = |revision: &log::Revision| {
+        let record = &revision.version.record;
+        json!({
+            "path": record.path,
+            "date": record.front.date,
+            "author": record.front.author,
+            "text": revision.text,
+            "linked": links(&revision.linked),
+            "unlinked": links(&revision.unlinked),
+        })
+    };
+    json!({
+        "entry": entry(&report.card),
+        "revisions": report.revisions.iter().map(revision).collect::<Value>(),
+        "assessments": assessments(&report.assessments),
+        "incoming": incoming(&report.endings),
+    })
+}
+
+pub fn trace(report: &trace::Report) -> Value {
+    let mut edges = Vec::new();
+    for node in &report.nodes {
+        for step in &node.steps {
+            let is_up = node.target == Target::from(step.edge.entry.clone());
+            let premise = if is_up { &report.nodes[step.to].target } else { &node.target };
+            let standing = match step.cover {
+                Cover::Settled => "sound",
+                Cover::Unseen => "in-doubt",
+                Cover::Deferred => "deferred",
+                Cover::Due => "due",
+            };
+            edges.push(json!({ "entry": step.edge.entry, "premise": premise.to_string(), "type": step.edge.link_type().as_str(), "standing": standing }));
+        }
+    }
+    json!({ "entries": entries(report.nodes[1..].iter().filter_map(|node| node.card.as_ref())), "edges": edges, "truncated": report.truncated })
+}
+
+pub fn status(report: &status::Report) -> Value {
+    let standings: Map<String, Value> =
+        report.standings.iter().map(|(standing, count)| (standing.to_string(), (*count).into())).collect();
+    json!({
+        "counts": joined(json!({ "sessions": report.sessions, "entries": report.entries }), standings.into()),
+        "findings": findings(&report.findings),
+        "drafts": report.drafts.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "staged": report.staged,
+        "next": report.next.iter().map(|advice| json!({ "command": advice.command, "why": advice.why })).collect::<Value>(),
+    })
+}

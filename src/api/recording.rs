@@ -1,0 +1,53 @@
+//! The answers of the commands that write.
+
+use serde_json::{Value, json};
+
+use super::{findings, joined};
+use crate::record::Record;
+use crate::record::id::CheckpointId;
+use crate::setup::hooks::Outcome;
+use crate::workflow::{assess, checkpoint, drafts, init};
+
+pub fn hooks(outcomes: &[Outcome]) -> Value {
+    let one = |outcome: &Outcome| json!({ "name": outcome.name, "path": outcome.path.to_string_lossy(), "action": outcome.action.as_str() });
+    json!({ "hooks": outcomes.iter().map(one).collect::<Value>() })
+}
+
+pub fn init(report: &init::Report) -> Value {
+    joined(
+        json!({ "trunk": report.trunk, "committed": report.committed, "advice": report.advice }),
+        hooks(&report.hooks),
+    )
+}
+
+pub fn started(started: &drafts::Started) -> Value {
+    json!({ "session": started.session, "path": started.path.to_string_lossy() })
+}
+
+fn sealed(record: &Record) -> Value {
+    json!({
+        "session": record.checkpoint().map(CheckpointId::session),
+        "version": record.checkpoint().map(CheckpointId::version),
+        "path": record.path,
+        "ids": record.entries().map(|entry| &entry.id).collect::<Vec<_>>(),
+    })
+}
+
+pub fn checkpoint(report: &checkpoint::Report) -> Value {
+    let maps = report
+        .maps
+        .iter()
+        .map(|(record, commit)| joined(sealed(record), json!({ "commit": commit.map(|id| id.to_string()) })));
+    json!({ "maps": maps.collect::<Value>(), "findings": findings(&report.findings) })
+}
+
+pub fn assessed(report: &assess::Report) -> Value {
+    let assessed = report.assessed.iter().map(|(finding, impact)| {
+        json!({ "entry": finding.entry, "premise": finding.premise.as_ref().map(ToString::to_string), "impact": impact })
+    });
+    json!({ "note": sealed(&report.note), "assessed": assessed.collect::<Value>(), "findings": findings(&report.remaining) })
+}
+
+pub fn nothing_assessed() -> Value {
+    json!({ "note": null, "assessed": [], "findings": [] })
+}

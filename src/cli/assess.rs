@@ -1,0 +1,85 @@
+//! `cera assess`.
+
+use std::io::IsTerminal;
+
+use super::context::{Context, Outcome};
+use super::values::Secrets;
+use super::walk;
+use crate::error::{Error, Result};
+use crate::record::vocabulary::Impact;
+use crate::workflow::assess::{Assessor, Judgement, Remedy, Selection};
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(after_help = "At a terminal, with no --impact, it walks through what is due and asks.")]
+pub struct Args {
+    /// The entries that are due or deferred
+    #[arg(value_name = "ENTRY")]
+    entries: Vec<String>,
+    /// All that this branch and the pending commit made due
+    #[arg(long, conflicts_with = "entries")]
+    all: bool,
+    /// Only the links to this premise
+    #[arg(long, value_name = "P")]
+    premise: Option<String>,
+    #[command(flatten)]
+    verdict: Verdict,
+    /// Ask, even when standard input is no terminal
+    #[arg(long, short, conflicts_with = "impact")]
+    interactive: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+#[derive(clap::Args)]
+pub struct Verdict {
+    /// none or wording: it stands. logical: it has to change. deferred: decide later
+    #[arg(long, requires = "note")]
+    impact: Option<Impact>,
+    /// Why, for whoever reads this later
+    #[arg(long, value_name = "TEXT", requires = "impact", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// Supersede the entry. The first line is the new title
+    #[arg(long, value_name = "TEXT", requires = "impact", conflicts_with = "retract", allow_hyphen_values = true)]
+    replace_with: Option<String>,
+    /// Retract the entry: it is wrong, and nothing replaces it
+    #[arg(long, requires = "impact")]
+    retract: bool,
+}
+
+impl Verdict {
+    pub fn judgement(self) -> Option<Judgement> {
+        let remedy = self.replace_with.map(Remedy::Replace).or(self.retract.then_some(Remedy::Retract));
+        Some(Judgement { impact: self.impact?, note: self.note?, remedy })
+    }
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let selection = Selection { entries: self.entries, all: self.all, premise: self.premise };
+        let judgement = self.verdict.judgement();
+        if judgement.is_none() && !self.interactive && !std::io::stdin().is_terminal() {
+            let error = Error::new("there is no terminal to ask at, and no --impact");
+            return Err(error
+                .hint("see what is due with `cera check`, then run `cera assess ENTRY --impact none --note \"why\"`"));
+        }
+        let assessor = Assessor::new(context.project()?)?;
+        let judged = match judgement {
+            Some(judgement) => assessor.judge_all(&selection, &judgement)?,
+            None => walk::ask(&assessor.select(&selection)?, std::io::stdin().lock()),
+        };
+        if judged.is_empty() {
+            return context.answer(true, api::recording::nothing_assessed, |page| {
+                _ = page.line("Nothing was assessed, and nothing was written.")
+            });
+        }
+        let report = assessor.record(&judged, &self.secrets.allowed)?;
+        let outcome = context.answer(
+            true,
+            || api::recording::assessed(&report),
+            |page| render::recording::assessed(page, &report),
+        )?;
+        context.remark(|page| render::recording::after_assess(page, &report));
+        Ok(outcome)
+    }
+}

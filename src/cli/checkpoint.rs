@@ -1,0 +1,67 @@
+//! `cera checkpoint`.
+
+use std::path::PathBuf;
+
+use super::context::{Context, Outcome};
+use super::values::Secrets;
+use crate::error::Result;
+use crate::workflow::checkpoint::{self, Finish, Options};
+use crate::workflow::drafts;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct Args {
+    /// Drafts, in order; `-` reads one from standard input [default: the one that is waiting]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Commit what is staged along with the map
+    #[arg(long, conflicts_with = "no_commit")]
+    with_staged: bool,
+    /// Seal and stage the map, and leave the gate to `git commit`
+    #[arg(long)]
+    no_commit: bool,
+    /// Put off the assessment of whatever falls due
+    #[arg(long, value_name = "REASON")]
+    defer: Option<String>,
+    /// Replace the session's last checkpoint, if it has not reached trunk
+    #[arg(long)]
+    amend: bool,
+    /// Check the draft, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The commit message
+    #[arg(long, short, value_name = "TEXT", conflicts_with = "no_commit")]
+    message: Option<String>,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let project = context.project()?;
+        let finish = match (self.with_staged, self.no_commit) {
+            (true, _) => Finish::CommitWithStaged,
+            (_, true) => Finish::Stage,
+            _ => Finish::CommitAlone,
+        };
+        let options = Options {
+            finish,
+            amend: self.amend,
+            dry_run: self.dry_run,
+            defer: self.defer,
+            message: self.message,
+            allow_secrets: self.secrets.allowed,
+        };
+        let inputs = drafts::gather(project, &self.files)?;
+        let report = checkpoint::checkpoint(project, &inputs, &options)
+            .map_err(|error| if self.dry_run { error } else { drafts::rescue(project, &inputs, error) })?;
+        let outcome = context.answer(
+            true,
+            || api::recording::checkpoint(&report),
+            |page| render::recording::checkpoint(page, &report),
+        )?;
+        context.remark(|page| render::recording::after_checkpoint(page, &report));
+        Ok(outcome)
+    }
+}

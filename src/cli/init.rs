@@ -1,0 +1,23 @@
+//! `cera init`.
+
+use super::context::{Context, Outcome};
+use crate::error::Result;
+use crate::workflow::init;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project's main branch [default: the remote's, else the current one]
+    #[arg(long, value_name = "BRANCH")]
+    trunk: Option<String>,
+    /// Leave the git hooks alone
+    #[arg(long)]
+    no_hooks: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let report = init::init(&context.dir, self.trunk.as_deref(), !self.no_hooks)?;
+        context.answer(true, || api::recording::init(&report), |page| render::recording::init(page, &report))
+    }
+}

@@ -1,0 +1,123 @@
+//! Arguments in, output out. Each command has a file, and none has logic of its own.
+
+mod assess;
+mod check;
+mod checkpoint;
+mod context;
+mod init;
+mod list;
+mod log;
+mod new;
+mod resume;
+mod setup;
+mod show;
+mod status;
+mod trace;
+mod values;
+mod walk;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::context::{Context, Format, Outcome};
+use crate::error::{Error, Result};
+
+/// Keep a project's reasoning in git, and learn when a conclusion's premises change.
+#[derive(Parser)]
+#[command(
+    name = "cera",
+    version,
+    max_term_width = 100,
+    after_help = "New here? Run `cera init`, then `cera new --focus \"a topic\"`."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
+    dir: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, global = true, value_enum, help_heading = "Global options")]
+    format: Option<Format>,
+    /// The same as --format json
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+}
+
+// The daily few come first, because help lists them in this order.
+#[derive(Subcommand)]
+enum Command {
+    /// Say what needs attention, and what comes next
+    Status(status::Args),
+    /// Start the draft of a session map
+    New(new::Args),
+    /// Seal a draft and commit it
+    Checkpoint(checkpoint::Args),
+    /// Say whether an entry still holds after a premise changed
+    Assess(assess::Args),
+    /// Show an entry or a session
+    Show(show::Args),
+    /// List entries
+    List(list::Args),
+    /// Show what an entry rests on, or what rests on it
+    Trace(trace::Args),
+    /// Show each revision of an entry
+    Log(log::Args),
+    /// Start a draft that continues a session
+    Resume(resume::Args),
+    /// Run the gate
+    Check(check::Args),
+    /// Set up cera in a project, or in a fresh clone of one
+    Init(init::Args),
+    /// Install or remove hooks
+    Setup(setup::Args),
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        match self {
+            Self::Status(args) => args.run(context),
+            Self::New(args) => args.run(context),
+            Self::Checkpoint(args) => args.run(context),
+            Self::Assess(args) => args.run(context),
+            Self::Show(args) => args.run(context),
+            Self::List(args) => args.run(context),
+            Self::Trace(args) => args.run(context),
+            Self::Log(args) => args.run(context),
+            Self::Resume(args) => args.run(context),
+            Self::Check(args) => args.run(context),
+            Self::Init(args) => args.run(context),
+            Self::Setup(args) => args.run(context),
+        }
+    }
+}
+
+pub fn run(arguments: &[OsString]) -> ExitCode {
+    let outcome = match Cli::try_parse_from(arguments) {
+        Ok(cli) => {
+            let format = if cli.json { Format::Json } else { cli.format.unwrap_or_default() };
+            let context = Context::new(cli.dir, format);
+            cli.command.run(&context).unwrap_or_else(|error| context.fail(error))
+        }
+        Err(usage) if usage.use_stderr() && asks_for_json(arguments) => {
+            let text = usage.render().to_string();
+            let message = text.split("\n\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
+            Context::new(None, Format::Json).fail(Error::new(message.trim_end()).hint("run `cera help`"))
+        }
+        Err(usage) => {
+            // Nobody is left to tell if the reader has gone.
+            let _ = usage.print();
+            if usage.use_stderr() { Outcome::Failed } else { Outcome::Fine }
+        }
+    };
+    ExitCode::from(outcome as u8)
+}
+
+/// Looks for the format in arguments that could not be parsed.
+fn asks_for_json(arguments: &[OsString]) -> bool {
+    arguments.iter().any(|word| word == "--json" || word == "--format=json")
+        || arguments.windows(2).any(|pair| pair == ["--format", "json"])
+}

@@ -1,0 +1,33 @@
+//! `cera new`.
+
+use super::context::{Context, Outcome};
+use crate::error::Result;
+use crate::record::vocabulary::Mode;
+use crate::workflow::drafts::{self, Started};
+use crate::{api, render};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the conversation is about
+    #[arg(long, value_name = "TEXT")]
+    focus: String,
+    /// strategic, exploratory, supportive, execution, adversarial or mixed
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// A tag for the whole session
+    #[arg(long, value_delimiter = ',')]
+    tag: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        announce(context, &drafts::new(context.project()?, &self.focus, self.mode, self.tag)?)
+    }
+}
+
+pub fn announce(context: &Context, started: &Started) -> Result<Outcome> {
+    let outcome =
+        context.answer(true, || api::recording::started(started), |page| _ = page.line(started.path.display()))?;
+    context.remark(|page| render::recording::started(page, started));
+    Ok(outcome)
+}

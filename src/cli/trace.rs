@@ -1,0 +1,41 @@
+//! `cera trace`.
+
+use super::context::{Context, Outcome};
+use super::values::At;
+use crate::error::Result;
+use crate::provenance::Direction;
+use crate::recall::trace::{self, Limits};
+use crate::{api, render};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An entry, or a file or outside source that entries rest on
+    id: String,
+    /// What it rests on (the default)
+    #[arg(long, conflicts_with = "down")]
+    up: bool,
+    /// What rests on it: what breaks if it changes
+    #[arg(long)]
+    down: bool,
+    /// Go at most N links away
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// Show at most N, nearest first
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    at: At,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let direction = if self.down { Direction::Down } else { Direction::Up };
+        let report = trace::trace(
+            &self.at.view(context)?,
+            &self.id,
+            direction,
+            Limits { depth: self.depth, count: self.limit },
+        )?;
+        context.answer(true, || api::reading::trace(&report), |page| render::trace::trace(page, &report))
+    }
+}

@@ -1,0 +1,57 @@
+//! The two ways in which a command can fail.
+
+use std::path::Path;
+
+use crate::provenance::finding::Finding;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub message: String,
+    pub hint: Option<String>,
+    /// Present when the command ran and said no (exit 1); absent when it could not run (exit 2).
+    pub refusal: Option<Box<Refusal>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Refusal {
+    pub findings: Vec<Finding>,
+    /// The Cascade section that would answer the findings, for a draft's author to fill in.
+    pub cascade: Option<String>,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: None, refusal: None }
+    }
+
+    pub fn refused(message: impl Into<String>, findings: Vec<Finding>) -> Self {
+        Self { refusal: Some(Box::new(Refusal { findings, cascade: None })), ..Self::new(message) }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Spells out the whole chain of causes, since some libraries keep the reason at its end.
+    pub fn caused(doing: &str, cause: &dyn std::error::Error) -> Self {
+        let chain = std::iter::successors(Some(cause), |error| error.source()).map(ToString::to_string);
+        Self::new(format!("could not {doing}: {}", chain.collect::<Vec<_>>().join(": ")))
+    }
+
+    pub fn newer_format(path: &str, format: i64) -> Self {
+        Self::new(format!("{path} is in format {format}, which is newer than this cera can read")).hint("upgrade cera")
+    }
+}
+
+/// Names the file in an I/O error.
+pub trait At<T> {
+    fn at(self, verb: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for std::io::Result<T> {
+    fn at(self, verb: &str, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::caused(&format!("{verb} {}", path.display()), &error))
+    }
+}

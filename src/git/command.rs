@@ -1,0 +1,103 @@
+//! Runs git.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use crate::error::{Error, Result};
+
+pub struct Git {
+    command: Command,
+    input: Option<Vec<u8>>,
+}
+
+impl Git {
+    pub fn at(dir: &Path) -> Self {
+        let mut command = Command::new("git");
+        // The gate never uses the network, not even to fill in a partial clone.
+        command.current_dir(dir).env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_NO_LAZY_FETCH", "1");
+        // Hooks get these relative to a folder that git is not being run in.
+        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+            if let Some(path) = std::env::var_os(name).and_then(|path| std::path::absolute(path).ok()) {
+                command.env(name, path);
+            }
+        }
+        Self { command, input: None }
+    }
+
+    pub fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// For commands that change the repository, which may need what a partial clone left out.
+    pub fn online(mut self) -> Self {
+        self.command.env_remove("GIT_NO_LAZY_FETCH");
+        self
+    }
+
+    pub fn input(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { input: Some(bytes.into()), ..self }
+    }
+
+    /// Gives paths on standard input, where none can be taken for an option or a pattern.
+    pub fn paths(self, paths: &[String]) -> Self {
+        let list: String = paths.iter().map(|path| format!(":(top,literal){path}\0")).collect();
+        self.args(["--pathspec-from-file=-", "--pathspec-file-nul"]).input(list)
+    }
+
+    pub fn output(&mut self) -> Result<Output> {
+        let cannot = |error| Error::caused("run git", &error).hint("install git, and put it on the PATH");
+        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
+        let mut child =
+            self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot)?;
+        let feed = child.stdin.take().zip(self.input.take());
+        std::thread::scope(|scope| {
+            if let Some((mut stdin, bytes)) = feed {
+                // If git stops reading, its exit status says why.
+                scope.spawn(move || stdin.write_all(&bytes));
+            }
+            child.wait_with_output().map_err(cannot)
+        })
+    }
+
+    pub fn succeeds(mut self) -> Result<bool> {
+        Ok(self.output()?.status.success())
+    }
+
+    /// Standard output without its last newline, or `None` if git exits with 1, its "no".
+    pub fn answer(mut self) -> Result<Option<String>> {
+        let output = self.output()?;
+        match output.status.code() {
+            Some(0) => Ok(Some(stdout(&output))),
+            Some(1) => Ok(None),
+            _ => Err(self.failure(&output)),
+        }
+    }
+
+    pub fn text(mut self) -> Result<String> {
+        let output = self.output()?;
+        if output.status.success() { Ok(stdout(&output)) } else { Err(self.failure(&output)) }
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.text().map(drop)
+    }
+
+    pub fn failure(&self, output: &Output) -> Error {
+        let verb = self.command.get_args().next().unwrap_or_default().to_string_lossy();
+        let said = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes)).concat();
+        Error::new(format!("`git {verb}` failed:\n{}", said.trim_end()))
+    }
+}
+
+fn stdout(output: &Output) -> String {
+    let text = String::from_utf8_lossy(&output.stdout);
+    text.strip_suffix('\n').unwrap_or(&text).to_owned()
+}

@@ -1,0 +1,283 @@
+//! One view of the files: a commit, the staging area, or the work tree.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gix::bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode, Stage};
+use gix::objs::tree::EntryKind;
+use gix::objs::{CommitRefIter, TreeRefIter};
+
+use super::{ObjectId, Repo};
+use crate::anchor::{Files, Sort};
+use crate::disk;
+use crate::error::{At, Error, Result};
+
+#[derive(Clone)]
+pub struct Tree {
+    repo: Arc<Repo>,
+    source: Source,
+}
+
+#[derive(Clone)]
+enum Source {
+    Empty,
+    Stored(ObjectId),
+    Staged(gix::worktree::Index),
+    /// The staging area tells which files are tracked, unchanged, or left out of a sparse checkout.
+    Work(gix::worktree::Index, PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    pub path: String,
+    pub sort: Sort,
+    /// `None` when only the disk has this content.
+    pub id: Option<ObjectId>,
+}
+
+impl Repo {
+    /// The files of a commit, or none.
+    pub fn tree(self: &Arc<Self>, commit: Option<ObjectId>) -> Result<Tree> {
+        let Some(commit) = commit else { return Ok(Tree { repo: self.clone(), source: Source::Empty }) };
+        let data = self.object(commit)?;
+        let root = CommitRefIter::from_bytes(&data, commit.kind()).tree_id();
+        Ok(self.tree_by_id(root.map_err(|error| Error::caused(&format!("read the commit {commit}"), &error))?))
+    }
+
+    pub fn tree_by_id(self: &Arc<Self>, id: ObjectId) -> Tree {
+        Tree { repo: self.clone(), source: Source::Stored(id) }
+    }
+
+    /// Exactly what git would commit.
+    pub fn staged(self: &Arc<Self>) -> Result<Tree> {
+        Ok(Tree { repo: self.clone(), source: Source::Staged(self.staging_area()?) })
+    }
+
+    pub fn work(self: &Arc<Self>) -> Result<Tree> {
+        Ok(Tree { repo: self.clone(), source: Source::Work(self.staging_area()?, self.root()?.to_owned()) })
+    }
+
+    fn staging_area(&self) -> Result<gix::worktree::Index> {
+        self.root()?;
+        // A staging area that git named and we cannot find must not pass for an empty one.
+        let named = std::env::var_os("GIT_INDEX_FILE").is_some() && self.head()?.is_some();
+        self.with(|repo| if named { repo.index() } else { repo.index_or_empty() })
+            .map_err(|error| Error::caused("read the staging area", &error))
+    }
+
+    fn children(&self, tree: ObjectId, mut visit: impl FnMut(&[u8], Sort, ObjectId)) -> Result<()> {
+        for child in TreeRefIter::from_bytes(&self.object(tree)?, tree.kind()) {
+            let child = child.map_err(|error| Error::caused(&format!("read the tree {tree}"), &error))?;
+            let sort = match child.mode.kind() {
+                EntryKind::Tree => Sort::Folder,
+                EntryKind::Link => Sort::Symlink,
+                EntryKind::Commit => Sort::Submodule,
+                EntryKind::Blob | EntryKind::BlobExecutable => Sort::File,
+            };
+            visit(child.filename, sort, child.oid.to_owned());
+        }
+        Ok(())
+    }
+
+    fn descend(&self, root: ObjectId, path: &str) -> Result<Option<(Sort, ObjectId)>> {
+        let mut found = Some((Sort::Folder, root));
+        for part in path.split('/').filter(|part| !part.is_empty()) {
+            let Some((Sort::Folder, tree)) = found.take() else { break };
+            self.children(tree, |name, sort, id| {
+                if name == part.as_bytes() {
+                    found = Some((sort, id));
+                }
+            })?;
+        }
+        Ok(found)
+    }
+
+    /// Lists all below `tree`, whose path is `prefix`: empty, or ending in a slash.
+    fn walk(&self, tree: ObjectId, prefix: &str, out: &mut Vec<Listed>) -> Result<()> {
+        let mut folders = vec![(prefix.to_owned(), tree)];
+        while let Some((prefix, tree)) = folders.pop() {
+            self.children(tree, |name, sort, id| {
+                let path = [&prefix, &*name.to_str_lossy()].concat();
+                if sort == Sort::Folder {
+                    folders.push((path + "/", id));
+                } else {
+                    out.push(Listed { path, sort, id: Some(id) });
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn will_be_committed(entry: &gix::index::Entry) -> bool {
+    matches!(entry.stage(), Stage::Unconflicted | Stage::Ours) && !entry.flags.contains(Flags::INTENT_TO_ADD)
+}
+
+fn sort_of_mode(mode: Mode) -> Sort {
+    match mode {
+        Mode::DIR => Sort::Folder,
+        Mode::SYMLINK => Sort::Symlink,
+        Mode::COMMIT => Sort::Submodule,
+        _ => Sort::File,
+    }
+}
+
+/// The folder around `path` that a sparse index holds as one entry, and the rest of the path.
+fn sparse_folder<'a>(index: &gix::index::State, path: &'a str) -> Option<(ObjectId, &'a str)> {
+    let mut splits = path.match_indices('/').map(|(at, _)| path.split_at(at + 1)).filter(|_| index.is_sparse());
+    splits.find_map(|(folder, rest)| Some((index.entry_by_path(folder.into())?.id, rest)))
+}
+
+impl Tree {
+    pub fn repo(&self) -> &Arc<Repo> {
+        &self.repo
+    }
+
+    /// Every file below a folder, or in the whole tree for `""`. Of the work tree, a named folder
+    /// includes files that git does not track.
+    pub fn list(&self, folder: &str) -> Result<Vec<Listed>> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let mut out = Vec::new();
+        match &self.source {
+            Source::Empty => {}
+            Source::Stored(root) => self.list_stored(*root, folder, &prefix, &mut out)?,
+            Source::Staged(index) => self.list_staged(index, &prefix, &mut out, |_| true)?,
+            Source::Work(index, root) => {
+                self.list_staged(index, &prefix, &mut out, |entry| entry.flags.contains(Flags::SKIP_WORKTREE))?;
+                let mut all: BTreeMap<String, Listed> = out.into_iter().map(|file| (file.path.clone(), file)).collect();
+                let paths: Vec<String> = if folder.is_empty() {
+                    index.entries().iter().map(|entry| entry.path(index).to_string()).collect()
+                } else {
+                    walk_disk(root, folder)?
+                };
+                let found = paths
+                    .into_iter()
+                    .filter_map(|path| on_disk(index, root, &path))
+                    .filter(|file| file.sort != Sort::Folder);
+                all.extend(found.map(|file| (file.path.clone(), file)));
+                out = all.into_values().collect();
+            }
+        }
+        Ok(out)
+    }
+
+    fn list_stored(&self, root: ObjectId, path: &str, prefix: &str, out: &mut Vec<Listed>) -> Result<()> {
+        match self.repo.descend(root, path)? {
+            Some((Sort::Folder, tree)) => self.repo.walk(tree, prefix, out),
+            _ => Ok(()),
+        }
+    }
+
+    fn list_staged(
+        &self,
+        index: &gix::index::State,
+        prefix: &str,
+        out: &mut Vec<Listed>,
+        wanted: impl Fn(&gix::index::Entry) -> bool,
+    ) -> Result<()> {
+        if let Some((tree, rest)) = sparse_folder(index, prefix) {
+            return self.list_stored(tree, rest, prefix, out);
+        }
+        let entries = index.prefixed_entries(prefix.into()).unwrap_or_default();
+        for entry in entries.iter().filter(|entry| will_be_committed(entry) && wanted(entry)) {
+            let path = entry.path(index).to_str_lossy().into_owned();
+            match sort_of_mode(entry.mode) {
+                Sort::Folder => self.repo.walk(entry.id, &path, out)?,
+                sort => out.push(Listed { path, sort, id: Some(entry.id) }),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn find(&self, path: &str) -> Result<Option<Listed>> {
+        let listed = |(sort, id)| Listed { path: path.to_owned(), sort, id: Some(id) };
+        let (index, root) = match &self.source {
+            Source::Empty => return Ok(None),
+            Source::Stored(root) => return Ok(self.repo.descend(*root, path)?.map(listed)),
+            Source::Staged(index) => (index, None),
+            Source::Work(index, root) => (index, Some(root)),
+        };
+        if let Some(found) = root.and_then(|root| on_disk(index, root, path)) {
+            return Ok(Some(found));
+        }
+        if let Some((tree, rest)) = sparse_folder(index, path) {
+            return Ok(self.repo.descend(tree, rest)?.map(listed));
+        }
+        let counts = |entry: &&gix::index::Entry| {
+            will_be_committed(entry) && (root.is_none() || entry.flags.contains(Flags::SKIP_WORKTREE))
+        };
+        let file =
+            index.entry_by_path(path.into()).filter(counts).map(|entry| listed((sort_of_mode(entry.mode), entry.id)));
+        let is_folder = || index.prefixed_entries(format!("{path}/").as_str().into()).is_some();
+        Ok(file.or_else(|| is_folder().then(|| Listed { path: path.to_owned(), sort: Sort::Folder, id: None })))
+    }
+
+    /// A file's content. That of a symbolic link is its target's name: links are never followed.
+    pub fn content(&self, file: &Listed) -> Result<Vec<u8>> {
+        match (&self.source, file.id, file.sort) {
+            (_, _, Sort::Folder | Sort::Submodule) => Ok(Vec::new()),
+            (_, Some(id), _) => self.repo.object(id),
+            (_, None, sort) => {
+                let path = self.repo.root()?.join(&file.path);
+                if sort == Sort::Symlink {
+                    fs::read_link(&path).map(|target| target.into_os_string().into_encoded_bytes()).at("read", &path)
+                } else {
+                    disk::read(&path)
+                }
+            }
+        }
+    }
+
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.find(path)?.map(|file| self.content(&file)).transpose()
+    }
+
+    /// Turns an error into the repository's fault, for callers that cannot return one.
+    pub fn or_fault<T: Default>(&self, result: Result<T>) -> T {
+        result.map_err(|error| self.repo.note_fault(error)).unwrap_or_default()
+    }
+}
+
+fn walk_disk(root: &Path, folder: &str) -> Result<Vec<String>> {
+    let start = disk::inside(root, folder)?;
+    let mut paths = Vec::new();
+    for found in walkdir::WalkDir::new(&start).into_iter().filter(|_| start.is_dir()) {
+        let found = found.map_err(|error| Error::caused(&format!("list {folder}"), &error))?;
+        if let Ok(relative) = found.path().strip_prefix(root)
+            && !found.file_type().is_dir()
+        {
+            paths.push(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        }
+    }
+    Ok(paths)
+}
+
+fn on_disk(index: &gix::index::State, root: &Path, path: &str) -> Option<Listed> {
+    let metadata = gix::index::fs::Metadata::from_path_no_follow(&root.join(path)).ok()?;
+    let entry = index.entry_by_path(path.into());
+    let sort = match () {
+        () if entry.is_some_and(|entry| entry.mode == Mode::COMMIT) => Sort::Submodule,
+        () if metadata.is_symlink() => Sort::Symlink,
+        () if metadata.is_dir() => Sort::Folder,
+        () => Sort::File,
+    };
+    let options = gix::index::entry::stat::Options { use_nsec: true, ..Default::default() };
+    let unchanged = |entry: &&gix::index::Entry| {
+        let same = gix::index::entry::Stat::from_fs(&metadata).is_ok_and(|stat| stat.matches(&entry.stat, options));
+        same && will_be_committed(entry) && !entry.stat.is_racy(index.timestamp(), options)
+    };
+    Some(Listed { path: path.to_owned(), sort, id: entry.filter(unchanged).map(|entry| entry.id) })
+}
+
+impl Files for Tree {
+    fn sort_of(&self, path: &str) -> Option<Sort> {
+        self.or_fault(self.find(path)).filter(|_| !path.is_empty()).map(|file| file.sort)
+    }
+
+    fn paths(&self) -> Vec<String> {
+        self.or_fault(self.list("")).into_iter().filter(|file| file.sort == Sort::File).map(|file| file.path).collect()
+    }
+}

@@ -1,0 +1,22 @@
+//! The `cera` command. Only its entry point is public: programs should use the command line,
+//! with `--json`.
+
+mod anchor;
+mod api;
+mod cli;
+mod disk;
+mod error;
+mod git;
+mod provenance;
+mod recall;
+mod record;
+mod render;
+mod setup;
+mod store;
+mod workflow;
+
+/// Runs `cera` with the arguments of this process.
+#[must_use]
+pub fn main() -> std::process::ExitCode {
+    cli::run(&std::env::args_os().collect::<Vec<_>>())
+}

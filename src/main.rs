@@ -1,0 +1,5 @@
+//! The `cera` binary.
+
+fn main() -> std::process::ExitCode {
+    git_cera::main()
+}

@@ -1,0 +1,272 @@
+//! What a claim depends on, and whether someone has vouched for each link.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::facts::Key;
+use super::graph::{Claim, Graph};
+use crate::record::Record;
+use crate::record::entry::Target;
+use crate::record::fingerprint::Fingerprint;
+use crate::record::id::EntryId;
+use crate::record::seal::{Binding, Dependence, Form};
+use crate::record::vocabulary::{Impact, LinkType};
+
+/// One claim's dependence on one premise, whichever end declared it.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub entry: EntryId,
+    pub link: Dependence,
+    /// Canonical: a promoted premise goes by its origin.
+    pub premise: Target,
+    /// The premise as it was named.
+    pub declared: Target,
+    /// Whether the premise declared it, by Affects or Challenges.
+    pub incoming: bool,
+}
+
+impl Edge {
+    pub fn same_link(&self, other: &Self) -> bool {
+        self.link == other.link && self.premise == other.premise
+    }
+
+    /// The link that declares it.
+    pub fn link_type(&self) -> LinkType {
+        match self.link {
+            Dependence::RestsOn if self.incoming => LinkType::Affects,
+            Dependence::RestsOn => LinkType::DerivesFrom,
+            Dependence::ChallengedBy => LinkType::Challenges,
+            Dependence::Replaces => LinkType::Supersedes,
+        }
+    }
+
+    /// A pin on this edge, to which a verdict may be added.
+    pub fn binding(&self, text: Fingerprint, form: Form) -> Binding {
+        let (entry, premise) = (self.entry.clone(), self.premise.clone());
+        Binding { entry, text, link: self.link, premise, form, after: None, verdict: None, cited: None }
+    }
+}
+
+/// How far a link has been answered for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cover {
+    Settled,
+    /// The premise is missing here, or the index has seen a later one than this branch has.
+    Unseen,
+    Deferred,
+    Due,
+}
+
+/// A binding, with the record that holds it.
+#[derive(Clone)]
+pub struct Bound {
+    pub record: Arc<Record>,
+    at: usize,
+}
+
+impl std::ops::Deref for Bound {
+    type Target = Binding;
+
+    fn deref(&self) -> &Binding {
+        &self.record.bindings[self.at]
+    }
+}
+
+impl Graph<'_> {
+    /// A claim's edges, whether or not it is live.
+    pub fn edges(&self, id: &EntryId) -> Rc<[Edge]> {
+        self.edges.or(id, || self.claim(id).map(|claim| self.gather_edges(&claim)).unwrap_or_default().into())
+    }
+
+    fn gather_edges(&self, claim: &Claim) -> Vec<Edge> {
+        let own = claim.target();
+        let retired: Vec<Target> = claim
+            .links()
+            .filter(|(link, _)| link.kind.retires())
+            .map(|(link, _)| self.canonical(&link.target))
+            .collect();
+        let lineage = self.lineage(&own);
+        let mut edges: Vec<Edge> = Vec::new();
+        let mut add = |link, declared: &Target, incoming| {
+            let premise = self.canonical(declared);
+            // Resting on what one has replaced or retracted is history.
+            let is_history = link != Dependence::Replaces && (retired.contains(&premise) || lineage.contains(&premise));
+            let edge = Edge { entry: claim.id.clone(), link, premise, declared: declared.clone(), incoming };
+            if !is_history && !edges.iter().any(|other| other.same_link(&edge)) {
+                edges.push(edge);
+            }
+        };
+        for (link, _) in claim.links() {
+            match (link.kind, &link.target) {
+                (LinkType::DerivesFrom, Target::Entry(_) | Target::Source(_)) => {
+                    add(Dependence::RestsOn, &link.target, false)
+                }
+                (kind, Target::Entry(_))
+                    if kind.replaces() && !self.overrules(&self.canonical(&link.target), &claim.id) =>
+                {
+                    add(Dependence::Replaces, &link.target, false);
+                }
+                _ => {}
+            }
+        }
+        for earlier in lineage.iter().filter(|earlier| earlier.entry().is_some()) {
+            for bearing in self.bearings(earlier).iter() {
+                let declarer = bearing.version.entry.id.clone().into();
+                match bearing.kind {
+                    LinkType::Affects => add(Dependence::RestsOn, &declarer, true),
+                    LinkType::Challenges => add(Dependence::ChallengedBy, &declarer, true),
+                    _ => {}
+                }
+            }
+        }
+        edges
+    }
+
+    /// The edges of live claims that a change to this canonical target would reach.
+    pub fn dependants(&self, target: &Target) -> Rc<[Edge]> {
+        self.dependants.or(target, || {
+            let lineage = self.lineage(target);
+            let mut ids: Vec<EntryId> = lineage.iter().flat_map(|earlier| self.neighbours(earlier)).collect();
+            ids.sort();
+            ids.dedup();
+            let lineage: HashSet<&Target> = lineage.iter().collect();
+            let reaches = |edge: &Edge| edge.link != Dependence::Replaces && lineage.contains(&edge.premise);
+            let live = ids.iter().filter(|id| self.is_live(id));
+            live.flat_map(|id| self.edges(id).to_vec()).filter(reaches).collect()
+        })
+    }
+
+    /// The claims that name a canonical target, and those that it affects or challenges.
+    pub(super) fn neighbours(&self, target: &Target) -> Vec<EntryId> {
+        let mut ids = self.namers(target);
+        if let Some(claim) = target.entry().and_then(|id| self.claim(id)) {
+            let aimed = claim.links().filter(|(link, _)| matches!(link.kind, LinkType::Affects | LinkType::Challenges));
+            ids.extend(aimed.flat_map(|(link, _)| self.speakers(&self.canonical(&link.target))));
+        }
+        ids
+    }
+
+    /// What an edge has to be vouched for against; `None` if its premise is unknown.
+    pub fn premise_form(&self, edge: &Edge) -> Option<Rc<Form>> {
+        match edge.link {
+            Dependence::Replaces => self.own_form(&edge.premise).map(Rc::new),
+            _ => self.form(&edge.premise),
+        }
+    }
+
+    /// Every pin and cascade entry for a claim. Those in a file that was edited count for nothing.
+    pub fn bindings(&self, id: &EntryId) -> Rc<[Bound]> {
+        self.bindings.or(id, || {
+            let mut records = self.facts.mentions(Key::binds(id));
+            records.sort_by(|a, b| (a.date(), &a.path).cmp(&(b.date(), &b.path)));
+            let mut found = Vec::new();
+            for record in records.into_iter().filter(|record| !record.is_edited()) {
+                let own = record.bindings.iter().enumerate().filter(|(_, binding)| binding.entry == *id);
+                found.extend(own.map(|(at, _)| Bound { record: record.clone(), at }));
+            }
+            found.into()
+        })
+    }
+
+    /// The bindings of `id` on the same link as `edge`.
+    pub fn bindings_on(&self, id: &EntryId, edge: &Edge) -> Vec<Bound> {
+        self.bindings(id)
+            .iter()
+            .filter(|bound| bound.link == edge.link && bound.premise == edge.premise)
+            .cloned()
+            .collect()
+    }
+
+    /// The edges of a live claim, each with its cover.
+    pub fn covers(&self, id: &EntryId) -> Rc<[(Edge, Cover)]> {
+        self.covers.or(id, || {
+            let edges = if self.is_live(id) { self.edges(id) } else { Rc::from([]) };
+            edges.iter().map(|edge| (edge.clone(), self.cover(edge))).collect()
+        })
+    }
+
+    pub fn cover(&self, edge: &Edge) -> Cover {
+        let (Some(claim), Some(form)) = (self.claim(&edge.entry), self.premise_form(edge)) else {
+            return Cover::Unseen;
+        };
+        // A diverged entry owes nothing until it has one text again.
+        let [version] = claim.texts.as_slice() else { return Cover::Unseen };
+        if self.is_settled(edge, (&claim.id, version.text), &form) {
+            return Cover::Settled;
+        }
+        let mut bindings = self.bindings_on(&claim.id, edge);
+        bindings.retain(|bound| bound.text == version.text);
+        let is_deferred =
+            |bound: &Bound| bound.verdict.as_ref().is_some_and(|verdict| verdict.impact == Impact::Deferred);
+        if bindings.iter().any(|bound| is_deferred(bound) && bound.form == *form) {
+            Cover::Deferred
+        } else if bindings.iter().any(|bound| bound.record.is_on_index() && !self.has_seen(&bound.form))
+            || (claim.in_session().is_none() && claim.promoted.is_some())
+        {
+            Cover::Unseen
+        } else {
+            Cover::Due
+        }
+    }
+
+    /// Whether this store holds every text in a form.
+    pub(super) fn has_seen(&self, form: &Form) -> bool {
+        form.iter().all(|(member, text)| member.entry().is_none_or(|id| self.wording(id, *text).is_some()))
+    }
+
+    /// Whether this text of an entry was vouched for against `form`, on the link of `edge`.
+    pub fn is_settled(&self, edge: &Edge, (id, text): (&EntryId, Fingerprint), form: &Form) -> bool {
+        // An outside source has no text to change, so it needs no pin.
+        if matches!((&edge.premise, form.as_slice()), (Target::Source(_), [(only, _)]) if *only == edge.premise) {
+            return true;
+        }
+        let (mut queue, mut seen) = (vec![(id.clone(), text)], HashSet::new());
+        while let Some((id, text)) = queue.pop() {
+            for bound in self.bindings_on(&id, edge).iter().filter(|bound| bound.text == text && bound.form == *form) {
+                let earlier = bound.after.as_ref().filter(|(other, was)| (other, *was) != (&id, text));
+                match (bound.verdict.as_ref().map(|verdict| verdict.impact), earlier) {
+                    (Some(Impact::None | Impact::Wording), _) | (Some(Impact::Logical), Some(_)) => return true,
+                    (None, None) if self.is_first_pin(bound) => return true,
+                    // A revised entry's pin is worth what its previous text's cover was.
+                    (None, Some(earlier)) if self.descends(&id, &earlier.0) && seen.insert(earlier.clone()) => {
+                        queue.push(earlier.clone());
+                    }
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
+    fn descends(&self, id: &EntryId, from: &EntryId) -> bool {
+        id == from || self.lineage(&id.clone().into()).contains(&from.clone().into())
+    }
+
+    /// Whether a pin is of the sort that a new link gets, and sits in the record that made the link.
+    pub(super) fn is_first_pin(&self, bound: &Bound) -> bool {
+        let own_text = bound.form.iter().all(|(member, _)| *member == bound.premise);
+        if bound.link == Dependence::ChallengedBy || bound.after.is_some() || !own_text {
+            return false;
+        }
+        // A log holds no entries; the gate checks its pins against the index that it changed.
+        let Some(name) = bound.record.checkpoint() else { return true };
+        let session = self.session(name.session().as_str());
+        let parents: Vec<_> = session.parents(&bound.record).collect();
+        let is_new = |declarer: &EntryId, declares: &dyn Fn(LinkType, &Target) -> bool| {
+            let Some(entry) = bound.record.entry(declarer) else { return false };
+            entry.links.iter().filter(|link| declares(link.kind, &link.target)).any(|link| {
+                let mut earlier =
+                    parents.iter().filter_map(|parent| parent.entry(declarer)).flat_map(|entry| &entry.links);
+                !earlier.any(|old| old.kind == link.kind && self.canonical(&old.target) == self.canonical(&link.target))
+            })
+        };
+        let from_dependant = |kind: LinkType, target: &Target| {
+            let fits = if bound.link == Dependence::Replaces { kind.replaces() } else { kind == LinkType::DerivesFrom };
+            fits && self.canonical(target) == bound.premise
+        };
+        let from_premise = |kind: LinkType, _: &Target| kind == LinkType::Affects && bound.link == Dependence::RestsOn;
+        is_new(&bound.entry, &from_dependant)
+            || bound.premise.entry().is_some_and(|premise| is_new(premise, &from_premise))
+    }
+}

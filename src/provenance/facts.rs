@@ -1,0 +1,137 @@
+//! The few questions that the rules ask of a store.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use crate::anchor::Files;
+use crate::record::Record;
+use crate::record::entry::Target;
+use crate::record::id::EntryId;
+use crate::record::vocabulary::LinkType;
+
+/// The records of one code tree and one index tree, and the files beside them.
+pub trait Facts {
+    /// The checkpoints of the session, or the file of the index entry, with this name.
+    fn group(&self, name: &str) -> Vec<Arc<Record>>;
+
+    /// At least the records whose [`Key::all_in`] holds `key`. Callers check what they get.
+    fn mentions(&self, key: Key) -> Vec<Arc<Record>>;
+
+    fn records(&self) -> Vec<Arc<Record>>;
+
+    fn files(&self) -> &dyn Files;
+}
+
+/// Something that a record may mention. The hash is stable within one build only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub u64);
+
+impl Key {
+    fn of(what: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        what.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+
+    fn target(sort: u8, target: &Target) -> Self {
+        match target {
+            Target::File(citation) => Self::of((sort, &citation.path)),
+            other => Self::of((sort, other.folded())),
+        }
+    }
+
+    /// Links that leave their target as it is.
+    pub fn cites(target: &Target) -> Self {
+        Self::target(0, target)
+    }
+
+    /// Links that bear on their target. They are few, and needed to say anything about it.
+    pub fn bears_on(target: &Target) -> Self {
+        Self::target(1, target)
+    }
+
+    /// Pins and cascade entries for a dependant.
+    pub fn binds(entry: &EntryId) -> Self {
+        Self::of((2u8, entry))
+    }
+
+    /// Lines of an integration's log.
+    pub fn logs(entry: &EntryId) -> Self {
+        Self::of((3u8, entry))
+    }
+
+    pub fn all_in(record: &Record) -> Vec<Self> {
+        let mut keys = Vec::new();
+        for entry in record.entries() {
+            keys.extend(entry.origin().map(|origin| Self::bears_on(&origin.into())));
+            keys.extend(entry.links.iter().map(|link| match link.kind {
+                LinkType::DerivesFrom | LinkType::Related => Self::cites(&link.target),
+                _ => Self::bears_on(&link.target),
+            }));
+        }
+        keys.extend(record.bindings.iter().map(|binding| Self::binds(&binding.entry)));
+        keys.extend(record.actions.iter().map(|action| Self::logs(&action.entry)));
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+}
+
+/// A store as it would be with some records added, replaced or taken away.
+pub struct Overlay<'a> {
+    below: &'a dyn Facts,
+    /// By path. `None` hides the record below.
+    changed: HashMap<String, Option<Arc<Record>>>,
+    groups: HashMap<String, Vec<Arc<Record>>>,
+    postings: HashMap<Key, Vec<Arc<Record>>>,
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(below: &'a dyn Facts) -> Self {
+        Self { below, changed: HashMap::new(), groups: HashMap::new(), postings: HashMap::new() }
+    }
+
+    pub fn insert(&mut self, record: Arc<Record>) {
+        if let Some(name) = record.role.group() {
+            self.groups.entry(name.to_owned()).or_default().push(record.clone());
+        }
+        for key in Key::all_in(&record) {
+            self.postings.entry(key).or_default().push(record.clone());
+        }
+        self.changed.insert(record.path.clone(), Some(record));
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.changed.insert(path.to_owned(), None);
+    }
+
+    fn merge(&self, mut below: Vec<Arc<Record>>, own: Option<&Vec<Arc<Record>>>) -> Vec<Arc<Record>> {
+        below.retain(|record| !self.changed.contains_key(&record.path));
+        let is_current =
+            |record: &&Arc<Record>| self.changed[&record.path].as_ref().is_some_and(|now| Arc::ptr_eq(now, record));
+        below.extend(own.into_iter().flatten().filter(is_current).cloned());
+        below
+    }
+}
+
+impl Facts for Overlay<'_> {
+    fn group(&self, name: &str) -> Vec<Arc<Record>> {
+        self.merge(self.below.group(name), self.groups.get(name))
+    }
+
+    fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
+        self.merge(self.below.mentions(key), self.postings.get(&key))
+    }
+
+    fn records(&self) -> Vec<Arc<Record>> {
+        let mut all = self.merge(self.below.records(), None);
+        all.extend(self.changed.values().flatten().cloned());
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all
+    }
+
+    fn files(&self) -> &dyn Files {
+        self.below.files()
+    }
+}

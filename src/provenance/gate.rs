@@ -1,0 +1,213 @@
+//! The gate: what a change introduces.
+//!
+//! From the records that differ it works out the few claims whose findings could differ, audits
+//! those in both states, and keeps what is new. [`everything`] audits the whole store instead,
+//! and is the oracle that the tests hold this shortcut to.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use super::audit::{self, link_dropped, pin_moved};
+use super::edges::{Cover, Edge};
+use super::finding::{self, Finding, Rule, shell_word};
+use super::graph::Graph;
+use crate::record::Record;
+use crate::record::entry::Target;
+use crate::record::id::EntryId;
+use crate::record::seal::Dependence;
+use crate::record::vocabulary::LinkType;
+
+/// How two states differ. A record that changed in place is in both lists.
+#[derive(Default)]
+pub struct Delta {
+    pub added: Vec<Arc<Record>>,
+    pub removed: Vec<Arc<Record>>,
+}
+
+/// All that is wrong with a state.
+pub fn everything(graph: &Graph<'_>) -> Vec<Finding> {
+    let records = graph.facts.records();
+    let mut scope = Scope::default();
+    for record in &records {
+        scope.sessions.extend(record.checkpoint().map(|name| name.session().to_string()));
+        for entry in record.entries() {
+            scope.claims.insert(graph.claim_id(&entry.id));
+            scope.replaced.extend(entry.targets(LinkType::replaces).map(|target| graph.canonical(target)));
+        }
+    }
+    let mut findings = scope.audit(graph, &records);
+    graph.audit_cycles(&scope.claims.into_iter().collect::<Vec<_>>(), &mut findings);
+    finish(findings, graph, None)
+}
+
+/// The findings in `head` that `base` does not have. `has_landed` says whether a record has reached trunk.
+pub fn introduced(
+    base: &Graph<'_>,
+    head: &Graph<'_>,
+    delta: &Delta,
+    has_landed: &dyn Fn(&Record) -> bool,
+) -> Vec<Finding> {
+    let scope = Scope::of(base, head, delta);
+    let mut findings = scope.audit(head, &delta.added);
+    let relinked: Vec<EntryId> = scope.claims.iter().filter(|id| gained_premise(base, head, id)).cloned().collect();
+    // A new ring runs through a claim that gained a premise, and so lies downstream of it.
+    let ringed = [head.downstream(&relinked, usize::MAX), relinked].concat();
+    head.audit_cycles(&ringed, &mut findings);
+    if !findings.is_empty() {
+        let mut old = scope.audit(base, &delta.removed);
+        base.audit_cycles(&ringed, &mut old);
+        let old: HashSet<_> = old.iter().map(Finding::identity).collect();
+        findings.retain(|finding| !old.contains(&finding.identity()));
+    }
+    for id in scope.claims.iter().filter(|id| head.is_live(id)) {
+        let owed = base.covers(id);
+        let owed = owed.iter().filter(|(_, cover)| matches!(cover, Cover::Due | Cover::Deferred));
+        findings.extend(owed.filter_map(|(edge, _)| laundered(base, head, edge)));
+    }
+    let lost: Vec<Finding> = delta.removed.iter().filter_map(|old| lost(old, delta, has_landed)).collect();
+    findings.retain(|finding| finding.rule != Rule::Immutable || lost.iter().all(|other| other.path != finding.path));
+    findings.extend(lost);
+    finish(findings, head, Some(base))
+}
+
+/// Keeps what a merge introduces against every parent. Each parent's records must survive it.
+pub fn common(per_parent: Vec<Vec<Finding>>) -> Vec<Finding> {
+    let identities: Vec<HashSet<_>> =
+        per_parent.iter().map(|findings| findings.iter().map(Finding::identity).collect()).collect();
+    let is_new = |finding: &Finding| identities.iter().all(|known| known.contains(&finding.identity()));
+    let mut findings: Vec<Finding> =
+        per_parent.into_iter().flatten().filter(|finding| finding.rule == Rule::Immutable || is_new(finding)).collect();
+    finding::tidy(&mut findings);
+    findings
+}
+
+fn finish(mut findings: Vec<Finding>, graph: &Graph<'_>, earlier: Option<&Graph<'_>>) -> Vec<Finding> {
+    for finding in &mut findings {
+        graph.explain(finding, earlier);
+    }
+    finding::tidy(&mut findings);
+    findings
+}
+
+#[derive(Default)]
+struct Scope {
+    sessions: BTreeSet<String>,
+    claims: BTreeSet<EntryId>,
+    /// Targets that may have rival successors.
+    replaced: BTreeSet<Target>,
+}
+
+impl Scope {
+    fn of(base: &Graph<'_>, head: &Graph<'_>, delta: &Delta) -> Self {
+        let mut scope = Self::default();
+        let mut named: BTreeSet<Target> = BTreeSet::new();
+        for record in delta.added.iter().chain(&delta.removed) {
+            scope.sessions.extend(record.checkpoint().map(|name| name.session().to_string()));
+            named.extend(record.bindings.iter().map(|binding| binding.entry.clone().into()));
+            named.extend(record.front.overrules.iter().cloned().map(Target::from));
+            named.extend(touched(record));
+        }
+        // A new checkpoint changes which of the session's others speak.
+        for name in &scope.sessions {
+            named.extend(
+                [base, head]
+                    .iter()
+                    .flat_map(|graph| graph.session(name).heads.clone())
+                    .flat_map(|record| touched(&record)),
+            );
+        }
+        let seeds: BTreeSet<Target> =
+            named.iter().flat_map(|target| [base.canonical(target), head.canonical(target)]).collect();
+        for seed in &seeds {
+            let moved = base.form(seed) != head.form(seed) || base.own_form(seed) != head.own_form(seed);
+            for graph in [base, head] {
+                scope.claims.extend(seed.entry().cloned().into_iter().chain(graph.speakers(seed)));
+                if moved {
+                    let lineage = graph.lineage(seed);
+                    scope.claims.extend(lineage.iter().flat_map(|earlier| graph.neighbours(earlier)));
+                    scope.replaced.extend(lineage);
+                }
+            }
+            scope.replaced.insert(seed.clone());
+        }
+        scope
+    }
+
+    fn audit(&self, graph: &Graph<'_>, records: &[Arc<Record>]) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = records.iter().flat_map(|record| audit::flaws(record)).collect();
+        for name in &self.sessions {
+            graph.audit_session(name, &mut findings);
+        }
+        for claim in self.claims.iter().filter_map(|id| graph.claim(id)) {
+            graph.audit_claim(&claim, &mut findings);
+        }
+        for target in &self.replaced {
+            graph.audit_successors(target, &mut findings);
+        }
+        findings
+    }
+}
+
+/// A record's entries, and whatever their links bear on.
+fn touched(record: &Record) -> Vec<Target> {
+    let own = record.entries().map(|entry| entry.id.clone().into());
+    let bears = |kind| !matches!(kind, LinkType::DerivesFrom | LinkType::Related);
+    own.chain(record.entries().flat_map(|entry| entry.targets(bears).cloned())).collect()
+}
+
+fn gained_premise(base: &Graph<'_>, head: &Graph<'_>, id: &EntryId) -> bool {
+    let before = if base.is_live(id) { base.premises(id) } else { Vec::new() };
+    head.premises(id).iter().any(|premise| !before.contains(premise))
+}
+
+/// Catches a link that awaited assessment in `base` and has gone quiet without one.
+fn laundered(base: &Graph<'_>, head: &Graph<'_>, edge: &Edge) -> Option<Finding> {
+    let (claim, now) = (head.claim(&edge.entry)?, head.premise_form(edge)?);
+    let bindings = head.bindings_on(&edge.entry, edge);
+    let finding = if head.edges(&edge.entry).iter().any(|other| other.same_link(edge)) {
+        let earlier = base.bindings_on(&edge.entry, edge);
+        let is_first = |bound: &&super::edges::Bound| bound.verdict.is_none() && bound.after.is_none();
+        let fresh = bindings.iter().filter(is_first).any(|pin| pin.form == *now)
+            && earlier.iter().all(|old| old.form != *now || old.verdict.is_some());
+        let assessed = bindings
+            .iter()
+            .any(|bound| bound.verdict.is_some() && bound.form == *now && !earlier.iter().any(|old| **old == **bound));
+        // Across many commits the link may have been assessed, dropped and made again.
+        (fresh && !assessed && !was_answered(base, head, edge)).then(|| pin_moved(&edge.entry, &edge.declared))?
+    } else {
+        let answered = edge.link == Dependence::Replaces || was_answered(base, head, edge);
+        (!answered).then(|| link_dropped(&edge.entry, &edge.declared))?
+    };
+    Some(finding.on(&edge.entry, claim.current()))
+}
+
+/// Whether `head` settles the edge by an assessment that `base` lacks, or because the premise changed back.
+fn was_answered(base: &Graph<'_>, head: &Graph<'_>, edge: &Edge) -> bool {
+    let earlier = base.bindings_on(&edge.entry, edge);
+    let bindings = head.bindings_on(&edge.entry, edge);
+    let mut new =
+        bindings.iter().filter(|bound| bound.verdict.is_some() && !earlier.iter().any(|old| **old == ***bound));
+    let reverted = base
+        .claim(&edge.entry)
+        .zip(head.premise_form(edge))
+        .is_some_and(|(claim, form)| base.is_settled(edge, (&claim.id, claim.current().text), &form));
+    reverted || new.any(|bound| head.is_settled(edge, (&bound.entry, bound.text), &bound.form))
+}
+
+/// The finding for a record that had reached trunk and was then changed or deleted.
+fn lost(old: &Record, delta: &Delta, has_landed: &dyn Fn(&Record) -> bool) -> Option<Finding> {
+    let promised = old.role.hash()?;
+    let new = delta.added.iter().find(|new| new.path == old.path);
+    // The same text with other line ends is no change, and putting back an edited record mends it.
+    if new.is_some_and(|new| new.hash == old.hash || (old.is_edited() && new.hash == promised)) || !has_landed(old) {
+        return None;
+    }
+    let what = if new.is_some() { "changed" } else { "deleted" };
+    let hint = format!(
+        "put it back with `git restore --source=HEAD --staged --worktree -- {}`, or from trunk. \
+         To revise it, run `cera resume {}`; to undo a whole commit, `cera revert REV`",
+        shell_word(&old.path),
+        old.role.group().unwrap_or("SESSION"),
+    );
+    Some(Finding::new(Rule::Immutable, format!("this record has reached trunk, and was {what}"), hint).at(&old.path, 1))
+}

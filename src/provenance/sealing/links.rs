@@ -1,0 +1,198 @@
+//! Resolves links as they were typed into entries, files and outside sources.
+
+use super::Job;
+use crate::anchor;
+use crate::provenance::facts::Key;
+use crate::provenance::finding::{Finding, Rule, Severity, listed};
+use crate::provenance::graph::State;
+use crate::record::citation::Citation;
+use crate::record::draft::{Name, Quoting, Reference, TypedLink};
+use crate::record::entry::{Link, Target};
+use crate::record::id::{EntryId, SessionId, is_digits};
+use crate::record::suggest;
+use crate::record::vocabulary::{Kind, LinkType};
+
+impl Job<'_> {
+    pub(super) fn links(&mut self, id: &EntryId, typed: &[TypedLink]) -> Vec<Link> {
+        let earlier = self.earlier_links(id);
+        let mut links: Vec<Link> = Vec::new();
+        for TypedLink { kind, reference, gloss, line } in typed {
+            // A file that has moved since an earlier checkpoint cited it keeps the name it had then.
+            let carried = earlier.iter().find(|old| old.target.entry().is_none() && spells(reference, &old.target));
+            let Some(target) =
+                carried.map(|old| old.target.clone()).or_else(|| self.resolve(reference, *line, Some(id)))
+            else {
+                continue;
+            };
+            let link = Link { kind: *kind, target, gloss: gloss.clone() };
+            let same = |other: &Link| {
+                other.kind == link.kind && self.before.canonical(&other.target) == self.before.canonical(&link.target)
+            };
+            if links.iter().any(same) {
+                continue;
+            }
+            if !earlier.iter().any(same) {
+                self.check_new(id, &link, *line, typed);
+            }
+            links.push(link);
+        }
+        links.sort_by_key(|link| link.kind);
+        links
+    }
+
+    /// An entry's links in the records that this draft continues or replaces.
+    pub(super) fn earlier_links(&self, id: &EntryId) -> Vec<Link> {
+        let versions = self.parents.iter().chain(&self.replaces).filter_map(|record| record.entry(id));
+        versions.flat_map(|entry| entry.links.clone()).collect()
+    }
+
+    pub(super) fn resolve(&mut self, reference: &Reference, line: usize, from: Option<&EntryId>) -> Option<Target> {
+        let found = match reference {
+            Reference::Exact(target) => Ok(target.clone()),
+            Reference::Entry(name) => self.find_entry(name).map(Target::from),
+            Reference::Text(text, Quoting::Quotes) => Ok(Target::Source(text.as_str().into())),
+            Reference::Text(text, quoting) => self.find_text(text, *quoting),
+        };
+        found.map_err(|finding| self.report(Finding { entry: from.cloned(), ..*finding }, line)).ok()
+    }
+
+    pub(super) fn find_entry(&self, name: &Name) -> Result<EntryId, Box<Finding>> {
+        let unknown = |hint: String| Finding::new(Rule::UnknownPremise, format!("{name} does not exist"), hint);
+        let id = match (name, &self.session) {
+            (Name::Full(id), _) => id.clone(),
+            (_, Some(session)) => name.expand(session),
+            (_, None) => return Err(Box::new(unknown("on the index, write each ID in full".to_owned()))),
+        };
+        let is_ours = self.session.is_some() && id.session() == self.session;
+        if self.line_of(&id).is_some() || (!is_ours && self.before.claim(&id).is_some()) {
+            return Ok(id);
+        }
+        let local = |id: &EntryId| Some(Name::Local(id.kind()?, id.number()?).to_string());
+        let padded = id.as_str().split_once('-').filter(|(_, rest)| is_digits(rest));
+        let near = if is_ours || padded.is_some() {
+            let typed = padded
+                .map(|(kind, digits)| format!("{kind}-{}", digits.trim_start_matches('0')))
+                .or_else(|| local(&id));
+            suggest::nearest(&typed.unwrap_or_default(), 3, self.own.iter().filter_map(|(own, _)| local(own)))
+        } else {
+            suggest::nearest(id.as_str(), 3, self.before.ids().iter().map(EntryId::as_str)).map(str::to_owned)
+        };
+        let hint = match near {
+            Some(near) => format!("did you mean {near}?"),
+            None if is_ours => {
+                "an ID without a session names an entry of this draft; `cera list` shows the others".to_owned()
+            }
+            None => "`cera list` shows the IDs. If its map is staged but not committed, pass --with-staged".to_owned(),
+        };
+        Err(Box::new(unknown(hint).naming(&id.into())))
+    }
+
+    /// Tells a path from an outside source.
+    fn find_text(&self, text: &str, quoting: Quoting) -> Result<Target, Box<Finding>> {
+        let unknown = |message: String, hint: String| Box::new(Finding::new(Rule::UnknownPremise, message, hint));
+        if SessionId::parse(text).is_some() && !self.before.session(text).heads.is_empty() {
+            return Err(unknown(
+                format!("{text} is a session, not an entry"),
+                format!("name one of its entries: `cera list --session {text}`"),
+            ));
+        }
+        match anchor::recognise(self.before.facts.files(), text, quoting == Quoting::Backticks) {
+            Ok(citation) => Ok(citation.map_or_else(|| Target::Source(text.into()), Target::File)),
+            Err(refusal) => Err(unknown(refusal.message, refusal.hint)),
+        }
+    }
+
+    fn check_new(&mut self, id: &EntryId, link: &Link, line: usize, all: &[TypedLink]) {
+        let (kind, target) = (link.kind, &link.target);
+        let premise = self.before.canonical(target);
+        if premise == self.before.claim_id(id).into() {
+            return self.problem(
+                line,
+                format!("{id} names itself in `{}`", kind.field()),
+                "name another entry, or delete the link",
+            );
+        }
+        match (kind, target) {
+            (LinkType::Related, _) | (LinkType::Affects, Target::File(_) | Target::Source(_)) => return,
+            (LinkType::Challenges, Target::Source(_)) => {
+                let hint = "name the entries that rest on it, or use `Retracts:` if the source is wrong";
+                return self.problem(line, format!("only an entry can be challenged, and `{target}` is none"), hint);
+            }
+            (LinkType::DerivesFrom, _) => {}
+            (_, Target::File(_)) => {
+                let hint = "name an entry. To say that this rests on the file, use `Derives from:`";
+                return self.problem(line, format!("`{}` cannot name a file", kind.field()), hint);
+            }
+            (_, Target::Source(text)) => self.check_cited(text, target, line),
+            (LinkType::Resolves, Target::Entry(other)) if other.kind() != Some(Kind::Question) => {
+                return self.problem(
+                    line,
+                    format!("{other} is no open question, so it cannot be resolved"),
+                    "use `Supersedes:`",
+                );
+            }
+            _ => {}
+        }
+        let is_ours = |other: &EntryId| other.session() == self.session;
+        let ours_retired_it = || self.before.retirements(&premise).iter().all(|by| is_ours(&by.from));
+        let retires_it = || all.iter().any(|other| other.kind.retires() && spells(&other.reference, target));
+        let state = self.before.state(&premise);
+        // A session may add to its own split of an entry.
+        let is_split = state == State::Superseded && (kind.replaces() || retires_it()) && ours_retired_it();
+        let exempt = self.unpinned.contains(&(id.clone(), premise.clone()))
+            || (self.session.is_some() && target.entry().is_some_and(is_ours));
+        if state == State::Live || exempt || is_split {
+            return;
+        }
+        let (message, hint) = match self.before.speakers(&premise).as_slice() {
+            [] => (
+                format!("{target} was {state}, and nothing stands in its place"),
+                "delete the link, or make it `Related:`".to_owned(),
+            ),
+            now => (
+                format!("{target} was superseded by {}", listed(now)),
+                format!("read {0} with `cera show`, and name {0} instead", listed(now)),
+            ),
+        };
+        self.report(Finding::new(Rule::RetiredPremise, message, hint).about(id).naming(target), line);
+    }
+
+    /// Retiring a source that nothing cites is most likely a slip in its name.
+    fn check_cited(&mut self, text: &str, target: &Target, line: usize) {
+        if !self.before.facts.mentions(Key::cites(target)).is_empty() {
+            return;
+        }
+        let records = self.before.facts.records();
+        let links = records.iter().flat_map(|record| record.entries()).flat_map(|entry| &entry.links);
+        let sources: Vec<&str> = links
+            .filter_map(|link| if let Target::Source(text) = &link.target { Some(&**text) } else { None })
+            .collect();
+        let lower = text.to_lowercase();
+        let near = suggest::nearest(text, text.len() / 6, sources.iter().copied())
+            .or_else(|| sources.iter().copied().find(|source| source.to_lowercase().starts_with(&lower)));
+        let finding =
+            |hint: String| Finding::new(Rule::UnknownPremise, format!("no entry cites `{text}`"), hint).naming(target);
+        match near.filter(|near| near.to_lowercase() != lower) {
+            Some(near) => {
+                self.report(finding(format!("did you mean {}?", Target::Source(near.into()).markdown())), line)
+            }
+            None => {
+                let warning = finding("if some entry does, spell the source as that entry does".to_owned());
+                self.report(Finding { severity: Severity::Warning, ..warning }, line);
+            }
+        }
+    }
+}
+
+/// Whether a reference is the plain spelling of a target that an earlier record holds.
+pub(super) fn spells(reference: &Reference, target: &Target) -> bool {
+    match (reference, target) {
+        (Reference::Exact(exact), _) => exact == target,
+        (Reference::Entry(Name::Full(id)), Target::Entry(other)) => id == other,
+        (Reference::Text(text, quoting), Target::File(citation)) => {
+            *quoting != Quoting::Quotes && Citation::parse(text).as_ref() == Ok(citation)
+        }
+        (Reference::Text(text, _), Target::Source(source)) => text == &**source,
+        _ => false,
+    }
+}

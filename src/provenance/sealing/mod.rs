@@ -1,0 +1,299 @@
+//! Turns a draft into a sealed record.
+//!
+//! It finds the session's place in line, expands IDs and resolves links (`links`), checks the
+//! draft against the checkpoints it continues, and then reads the store as it would be with the
+//! draft in it to write pins (`pins`) and bind assessments (`verdicts`). Problems are collected,
+//! not thrown, so that the author sees them all at once.
+
+mod links;
+mod pins;
+mod verdicts;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::audit::{entry_dropped, fixed_links, replacement_changed};
+use super::facts::{Facts, Overlay};
+use super::finding::{self, Finding, Rule, listed};
+use super::graph::Graph;
+use crate::record::digest::name_hash;
+use crate::record::draft::{Draft, DraftBlock, DraftEntry, Name};
+use crate::record::entry::{Entry, Target};
+use crate::record::front::Front;
+use crate::record::id::{CheckpointId, EntryId, SessionId, is_digits};
+use crate::record::layout::{self, CASCADES, SESSIONS};
+use crate::record::seal::{self, SealLine};
+use crate::record::vocabulary::ORIGIN;
+use crate::record::{Block, Flaw, Problem, Record, body};
+
+/// What sealing needs besides the draft.
+pub struct Request<'a> {
+    /// The draft's name, for findings.
+    pub path: &'a str,
+    pub author: &'a str,
+    pub today: &'a str,
+    /// The session's ID if the draft names none.
+    pub fresh: SessionId,
+    pub is_note: bool,
+    /// Replace the session's last checkpoint rather than continue it.
+    pub amend: bool,
+    /// Links to leave without a pin, so that they are due. They may name retired entries.
+    pub unpinned: &'a [(Name, Target)],
+}
+
+pub struct Sealed {
+    pub record: Arc<Record>,
+    pub text: String,
+    /// The checkpoint that an amendment takes the place of.
+    pub replaces: Option<Arc<Record>>,
+    pub warnings: Vec<Finding>,
+    /// Where each entry stood in the draft.
+    pub lines: HashMap<EntryId, usize>,
+}
+
+/// The state of one sealing.
+struct Job<'a> {
+    before: &'a Graph<'a>,
+    /// Where the draft's text came from, for findings.
+    path: &'a str,
+    author: &'a str,
+    /// `None` on the index, where every name is written in full.
+    session: Option<SessionId>,
+    /// The entries that the draft defines, with their lines.
+    own: Vec<(EntryId, usize)>,
+    parents: Vec<Arc<Record>>,
+    replaces: Option<Arc<Record>>,
+    unpinned: Vec<(EntryId, Target)>,
+    findings: Vec<Finding>,
+}
+
+impl Job<'_> {
+    fn problem(&mut self, line: usize, message: impl Into<String>, hint: impl Into<String>) {
+        self.findings.push(Finding::malformed(self.path, &Problem::new(line, message, hint)));
+    }
+
+    fn report(&mut self, finding: Finding, line: usize) {
+        self.findings.push(finding.at(self.path, line));
+    }
+
+    fn line_of(&self, id: &EntryId) -> Option<usize> {
+        self.own.iter().find(|(own, _)| own == id).map(|(_, line)| *line)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.findings.iter().any(Finding::is_error)
+    }
+
+    fn fail<T>(mut self) -> Result<T, Vec<Finding>> {
+        finding::tidy(&mut self.findings);
+        Err(self.findings)
+    }
+}
+
+pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<Sealed, Vec<Finding>> {
+    let before = Graph::new(facts);
+    let session = draft.front.session.clone().unwrap_or_else(|| request.fresh.clone());
+    let mut job = Job {
+        before: &before,
+        path: request.path,
+        author: request.author,
+        session: Some(session.clone()),
+        own: Vec::new(),
+        parents: Vec::new(),
+        replaces: None,
+        unpinned: request.unpinned.iter().map(|(name, to)| (name.expand(&session), before.canonical(to))).collect(),
+        findings: draft.problems.iter().map(|problem| Finding::malformed(request.path, problem)).collect(),
+    };
+    let continues = job.place(&session, &draft.front.continues, request.amend);
+    let is_note = request.is_note
+        || before.session(session.as_str()).checkpoints.iter().any(|record| record.path.starts_with(CASCADES));
+    let front = Front {
+        session: Some(session.clone()),
+        continues,
+        date: Some(draft.front.date.clone().unwrap_or_else(|| request.today.to_owned())),
+        author: Some(request.author.to_owned()),
+        focus: if draft.front.focus.is_empty() { "?".to_owned() } else { draft.front.focus.clone() },
+        ..draft.front.clone()
+    };
+    let ids: Vec<Option<EntryId>> = draft.entries().map(|entry| job.number(entry, &session)).collect();
+    let mut ids = ids.into_iter();
+    let mut changes = Vec::new();
+    let mut blocks = Vec::new();
+    for block in &draft.blocks {
+        match block {
+            DraftBlock::Section(section) => blocks.push(Block::Section(section.clone())),
+            DraftBlock::Entry(entry) => {
+                blocks.extend(ids.next().flatten().map(|id| Block::Entry(Arc::new(job.entry(id, entry)))));
+            }
+            DraftBlock::Change(change) => {
+                if let Some(change) = job.change(change) {
+                    blocks.push(Block::Section(change.section()));
+                    changes.push(change);
+                }
+            }
+        }
+    }
+    job.check_continuity(&blocks);
+
+    let text = front.markdown() + &body(&blocks);
+    let close = |lines: Vec<SealLine>| {
+        let text = seal::close(text.clone(), lines);
+        let version = front.continues.iter().map(CheckpointId::version).max().unwrap_or(0).saturating_add(1);
+        let name = CheckpointId::new(&session, version, &name_hash(&text));
+        let date = front.date.as_deref().unwrap_or(request.today);
+        let path = layout::dated_path(if is_note { CASCADES } else { SESSIONS }, date, name.as_str());
+        (Arc::new(Record::read(&path, text.as_bytes())), text)
+    };
+    let mut overlay = Overlay::new(facts);
+    if let Some(replaced) = &job.replaces {
+        overlay.remove(&replaced.path);
+    }
+    overlay.insert(close(Vec::new()).0);
+    let after = Graph::new(&overlay);
+    let verdicts = job.verdicts(&after, &changes);
+    let lines = [job.pins(&after, &verdicts), verdicts].concat();
+    if job.has_failed() {
+        return job.fail();
+    }
+    let (record, text) = close(lines.into_iter().map(SealLine::Bind).collect());
+    job.check_round_trip(&record, &blocks);
+    if job.has_failed() {
+        return job.fail();
+    }
+    Ok(Sealed { record, text, replaces: job.replaces, warnings: job.findings, lines: job.own.into_iter().collect() })
+}
+
+impl Job<'_> {
+    /// Finds the checkpoints that the sealed draft will continue, and returns their names.
+    fn place(&mut self, id: &SessionId, named: &[CheckpointId], amend: bool) -> Vec<CheckpointId> {
+        let session = self.before.session(id.as_str());
+        let mut continues: Vec<CheckpointId> =
+            session.heads.iter().filter_map(|head| head.checkpoint().cloned()).collect();
+        let is_current = named.len() == continues.len() && continues.iter().all(|head| named.contains(head));
+        match session.heads.as_slice() {
+            [last] if amend && (is_current || named.is_empty()) => {
+                self.replaces = Some(last.clone());
+                continues.clone_from(&last.front.continues);
+            }
+            [] if !named.is_empty() => self.problem(
+                2,
+                format!("the draft continues {}, which is not committed on this branch", listed(named)),
+                "switch to the branch that has it, or pass --with-staged if it is staged",
+            ),
+            [] if amend => self.problem(
+                2,
+                "there is no checkpoint to amend",
+                "start from `cera resume SESSION`, or leave out --amend",
+            ),
+            [_, _, ..] if amend => {
+                self.problem(2, format!("session {id} has diverged"), "leave out --amend, so that this joins its heads")
+            }
+            _ if is_current => {}
+            _ if named.is_empty() => {
+                let hint = format!("continue it with `cera resume {id}`, or delete the `session` line to get a new ID");
+                self.report(Finding::new(Rule::DuplicateId, format!("session {id} exists already"), hint), 2);
+                return Vec::new();
+            }
+            _ => {
+                let message = format!(
+                    "the draft continues {}, but the session has moved on to {}",
+                    listed(named),
+                    listed(&continues)
+                );
+                let hint =
+                    format!("move this draft aside, run `cera resume {id}`, and copy your changes into the new draft");
+                self.report(Finding::new(Rule::Diverged, message, hint), 2);
+                return continues;
+            }
+        }
+        self.parents = continues.iter().filter_map(|name| session.find(name).cloned()).collect();
+        continues
+    }
+
+    /// Gives an entry its full ID, unless it cannot have one.
+    fn number(&mut self, entry: &DraftEntry, session: &SessionId) -> Option<EntryId> {
+        let mut id = entry.name.expand(session);
+        // No index entry is defined in a map, so `DEC-01` in a heading can only mean `DEC-1`.
+        if let Some((kind, digits)) = id.kind().zip(id.as_str().split_once('-').map(|(_, rest)| rest))
+            && let Some(number) = digits.parse().ok().filter(|number| is_digits(digits) && *number > 0)
+        {
+            id = EntryId::in_session(kind, session, number);
+        }
+        if id.session_name() != Some(session.as_str()) {
+            let kind = id.kind().map(|kind| kind.to_string()).unwrap_or_default();
+            let hint =
+                format!("number it within this draft, as in `{kind}-1`. To replace {id}, add `Supersedes: {id}`");
+            self.problem(entry.line, format!("{id} cannot be defined in this session"), hint);
+            return None;
+        }
+        if let Some(first) = self.line_of(&id) {
+            let message = format!("{} is already defined on line {first}", entry.name);
+            self.report(
+                Finding::new(Rule::DuplicateId, message, "give one of them another number").about(&id),
+                entry.line,
+            );
+            return None;
+        }
+        if entry.fields.iter().any(|field| field.name == ORIGIN && EntryId::parse(&field.value).is_some()) {
+            self.problem(
+                entry.line,
+                "only an index entry can have another entry as its Origin",
+                "write `Derives from:` instead",
+            );
+        }
+        self.own.push((id.clone(), entry.line));
+        Some(id)
+    }
+
+    fn entry(&mut self, id: EntryId, draft: &DraftEntry) -> Entry {
+        let links = self.links(&id, &draft.links);
+        Entry::new(id, draft.level, draft.title.clone(), draft.fields.clone(), links, draft.prose.clone())
+    }
+
+    /// No entry leaves a session, and none changes what it replaces.
+    fn check_continuity(&mut self, blocks: &[Block]) {
+        let mut seen = HashSet::new();
+        for parent in self.parents.clone() {
+            for old in parent.entries().filter(|old| seen.insert(old.id.clone())) {
+                let all = self.parents.iter().filter_map(|parent| parent.entry(&old.id));
+                let fixed = all.flat_map(|entry| fixed_links(entry)).collect();
+                match blocks.iter().filter_map(Block::entry).find(|new| new.id == old.id) {
+                    None => self.report(entry_dropped(&old.id), 1),
+                    Some(new) if fixed_links(new) != fixed => {
+                        self.report(replacement_changed(&old.id), self.line_of(&old.id).unwrap_or(1));
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+    }
+
+    /// The strict reader must find in the sealed text just what the lenient one found in the draft.
+    fn check_round_trip(&mut self, record: &Record, blocks: &[Block]) {
+        for flaw in &record.flaws {
+            match flaw {
+                Flaw::Malformed(problem) => self.problem(
+                    1,
+                    format!("the draft cannot be sealed: {}", problem.message),
+                    "shorten or simplify it",
+                ),
+                Flaw::Secret(secret) => self.report(Finding::unsealed_secret(self.path, secret), 1),
+                _ => {}
+            }
+        }
+        for meant in blocks.iter().filter_map(Block::entry) {
+            let read = record.entry(&meant.id);
+            if !self.has_failed()
+                && read
+                    .is_none_or(|read| read.fingerprint != meant.fingerprint || read.links.len() != meant.links.len())
+            {
+                let line = self.line_of(&meant.id).unwrap_or(1);
+                self.problem(
+                    line,
+                    format!("{} would read differently once sealed", meant.id),
+                    "check the headings and code fences in and around it",
+                );
+            }
+        }
+    }
+}

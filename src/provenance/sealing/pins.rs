@@ -1,0 +1,170 @@
+//! The pins that sealing writes unasked, and the links that it will not let go.
+
+use std::collections::BTreeSet;
+
+use super::Job;
+use crate::provenance::audit::link_dropped;
+use crate::provenance::edges::{Cover, Edge};
+use crate::provenance::graph::{Claim, Graph};
+use crate::record::entry::Target;
+use crate::record::fingerprint::Fingerprint;
+use crate::record::id::EntryId;
+use crate::record::seal::{Binding, Dependence};
+use crate::record::vocabulary::{Impact, LinkType};
+
+impl Job<'_> {
+    /// `verdicts` are the draft's own cascade entries.
+    pub(super) fn pins(&mut self, after: &Graph<'_>, verdicts: &[Binding]) -> Vec<Binding> {
+        let mut pins = Vec::new();
+        for claim in self.reached(after).iter().filter_map(|id| after.claim(id)) {
+            self.check_replacements(after, &claim);
+            if claim.entry().is_withdrawn() {
+                continue;
+            }
+            pins.extend(after.edges(&claim.id).iter().filter_map(|edge| self.pin(after, &claim, edge)));
+            if after.is_live(&claim.id) {
+                self.check_dropped(after, &claim, verdicts);
+            }
+        }
+        pins
+    }
+
+    /// The draft's own claims, and those that it affects or challenges, or did until now.
+    fn reached(&self, after: &Graph<'_>) -> BTreeSet<EntryId> {
+        let mut ids = BTreeSet::new();
+        for (own, _) in &self.own {
+            ids.insert(after.claim_id(own));
+            for claim in [self.before.claim(own), after.claim(own)].into_iter().flatten() {
+                let aimed =
+                    claim.links().filter(|(link, _)| matches!(link.kind, LinkType::Affects | LinkType::Challenges));
+                ids.extend(aimed.flat_map(|(link, _)| after.speakers(&after.canonical(&link.target))));
+            }
+        }
+        ids
+    }
+
+    fn check_replacements(&mut self, after: &Graph<'_>, claim: &Claim) {
+        let own = claim.target();
+        let Some(line) = self.line_of(&claim.entry().id) else { return };
+        let lineage = after.lineage(&own);
+        if after.successors(&own).iter().any(|by| lineage.contains(&by.clone().into())) {
+            self.problem(
+                line,
+                format!("{} supersedes an entry that supersedes it", claim.id),
+                "keep the link from the newer one only",
+            );
+        }
+    }
+
+    fn pin(&self, after: &Graph<'_>, claim: &Claim, edge: &Edge) -> Option<Binding> {
+        let text = claim.current().text;
+        let form = after.premise_form(edge)?;
+        if after.is_settled(edge, (&claim.id, text), &form)
+            || self.unpinned.contains(&(claim.entry().id.clone(), edge.premise.clone()))
+        {
+            return None;
+        }
+        let existed = self.before.edges(&claim.id).iter().any(|old| old.same_link(edge));
+        if !existed && self.declares(after, edge) {
+            let own_text =
+                after.own_form(&edge.premise).filter(|own| !own.is_empty() || edge.link == Dependence::Replaces)?;
+            return (edge.link != Dependence::ChallengedBy).then(|| edge.binding(text, own_text));
+        }
+        if let Some(pin) = self.amended_pin(after, text, edge) {
+            return Some(pin);
+        }
+        let earlier = self.earlier_texts(after, claim, edge);
+        let all_settled = earlier
+            .iter()
+            .all(|(id, was)| (id, *was) != (&claim.id, text) && after.is_settled(edge, (id, *was), &form));
+        let previous = earlier.into_iter().next().filter(|_| all_settled)?;
+        Some(Binding { after: Some(previous), ..edge.binding(text, form.to_vec()) })
+    }
+
+    /// Whether it is this draft that makes a new edge, rather than a replacement that inherits one.
+    fn declares(&self, after: &Graph<'_>, edge: &Edge) -> bool {
+        if !edge.incoming {
+            return true;
+        }
+        let Some(declarer) = edge.declared.entry().filter(|id| self.line_of(id).is_some()) else { return false };
+        let earlier = self.earlier_links(declarer);
+        let lineage = after.lineage(&edge.entry.clone().into());
+        !earlier.iter().any(|link| link.kind == LinkType::Affects && lineage.contains(&after.canonical(&link.target)))
+    }
+
+    /// An amendment makes the replaced checkpoint's links over again, but must not move their pins.
+    fn amended_pin(&self, after: &Graph<'_>, text: Fingerprint, edge: &Edge) -> Option<Binding> {
+        let is_first = |old: &&Binding| old.verdict.is_none() && old.after.is_none();
+        let mut firsts = self.replaces.as_ref()?.bindings.iter().filter(is_first);
+        let old = firsts.find(|old| old.entry == edge.entry && old.link == edge.link && old.premise == edge.premise)?;
+        let own = after.own_form(&edge.premise)?;
+        // Unchanged text keeps its pin, so that later assessments of it still apply.
+        let moves = old.text != text && self.before.is_settled(edge, (&old.entry, old.text), &own);
+        Some(Binding { text, form: if moves { own } else { old.form.clone() }, ..old.clone() })
+    }
+
+    /// The texts that a claim's new one takes the place of, on this edge.
+    fn earlier_texts(&self, after: &Graph<'_>, claim: &Claim, edge: &Edge) -> Vec<(EntryId, Fingerprint)> {
+        if self.replaces.is_some() {
+            let session = after.home(&claim.id);
+            let versions: Vec<_> =
+                self.parents.iter().filter_map(|parent| session.version(parent, &claim.id)).collect();
+            if !versions.is_empty() {
+                return versions.into_iter().map(|version| (claim.id.clone(), version.text)).collect();
+            }
+        } else if let Some(old) = self.before.claim(&claim.id) {
+            return old.texts.iter().map(|version| (claim.id.clone(), version.text)).collect();
+        }
+        // A successor takes over what affected or challenged the entries that it replaces.
+        let replaced = claim
+            .links()
+            .filter(|(link, _)| link.kind.replaces())
+            .filter_map(|(link, _)| after.claim(link.target.entry()?));
+        let bearing =
+            replaced.filter(|old| edge.incoming && after.edges(&old.id).iter().any(|other| other.same_link(edge)));
+        bearing.map(|old| (old.id.clone(), old.current().text)).collect()
+    }
+
+    fn check_dropped(&mut self, after: &Graph<'_>, claim: &Claim, verdicts: &[Binding]) {
+        let Some(old) = self.before.claim(&claim.id) else { return };
+        let mut edges = self.before.edges(&claim.id).to_vec();
+        let mut texts: Vec<Fingerprint> = old.texts.iter().map(|version| version.text).collect();
+        // Withdrawing an entry and reviving it must not shed a link on the way.
+        if old.entry().is_withdrawn()
+            && let Some(live) = self
+                .before
+                .home(&claim.id)
+                .history(&claim.id)
+                .into_iter()
+                .rfind(|version| !version.entry.is_withdrawn())
+        {
+            let premises = live.entry.targets(|kind| kind == LinkType::DerivesFrom);
+            let edge = |declared: &Target| Edge {
+                entry: claim.id.clone(),
+                link: Dependence::RestsOn,
+                premise: self.before.canonical(declared),
+                declared: declared.clone(),
+                incoming: false,
+            };
+            edges = premises.map(edge).filter(|edge| !self.before.bindings_on(&claim.id, edge).is_empty()).collect();
+            texts = vec![live.text];
+        }
+        let kept = after.edges(&claim.id);
+        for edge in edges
+            .iter()
+            .filter(|edge| edge.link != Dependence::Replaces && !kept.iter().any(|other| other.same_link(edge)))
+        {
+            let Some(form) = after.premise_form(edge) else { continue };
+            let assessed = verdicts.iter().any(|binding| {
+                (&binding.entry, binding.link, &binding.premise) == (&edge.entry, edge.link, &edge.premise)
+                    && binding.verdict.as_ref().is_some_and(|verdict| verdict.impact != Impact::Deferred)
+            });
+            let settled = texts.iter().any(|text| self.before.is_settled(edge, (&claim.id, *text), &form));
+            if !assessed && !settled && (self.before.cover(edge) != Cover::Unseen || old.texts.len() > 1) {
+                let declarer = if edge.incoming { edge.declared.entry() } else { Some(&claim.entry().id) };
+                let line = declarer.and_then(|id| self.line_of(id)).unwrap_or(1);
+                self.report(link_dropped(&edge.entry, &edge.declared), line);
+            }
+        }
+    }
+}

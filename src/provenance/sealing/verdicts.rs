@@ -1,0 +1,150 @@
+//! Binds the assessments of a Cascade section to fingerprints.
+
+use super::Job;
+use super::links::spells;
+use crate::provenance::edges::Edge;
+use crate::provenance::finding::listed;
+use crate::provenance::graph::{Claim, Graph};
+use crate::record::Section;
+use crate::record::draft::{Assessment, Change};
+use crate::record::entry::Target;
+use crate::record::fingerprint::Fingerprint;
+use crate::record::id::EntryId;
+use crate::record::seal::{Binding, Verdict};
+use crate::record::vocabulary::Impact;
+
+/// A `Change:` block with its names resolved.
+pub(super) struct Resolved<'a> {
+    typed: &'a Change,
+    premise: Target,
+    assessed: Vec<(EntryId, &'a Assessment)>,
+}
+
+impl Resolved<'_> {
+    pub fn section(&self) -> Section {
+        let lines: Vec<String> =
+            self.assessed.iter().map(|(id, said)| format!("- {id}: {}. {}", said.impact, said.note)).collect();
+        let parts = [self.typed.remarks.clone(), lines.join("\n")];
+        let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+        Section { level: self.typed.level, title: format!("Change: {}", self.premise.markdown()), text }
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn change<'c>(&mut self, change: &'c Change) -> Option<Resolved<'c>> {
+        let mut assessed = Vec::new();
+        for said in &change.assessments {
+            match self.find_entry(&said.entry) {
+                Ok(id) => assessed.push((id, said)),
+                Err(finding) => self.report(*finding, said.line.unwrap_or(change.line)),
+            }
+        }
+        // A file goes by the name that it was cited under, even if it has gone since.
+        let mut cited = assessed.iter().flat_map(|(id, _)| self.before.bindings(&self.before.claim_id(id)).to_vec());
+        let known = cited.find(|bound| bound.premise.entry().is_none() && spells(&change.premise, &bound.premise));
+        let premise =
+            known.map(|bound| bound.premise.clone()).or_else(|| self.resolve(&change.premise, change.line, None))?;
+        Some(Resolved { typed: change, premise, assessed })
+    }
+
+    pub(super) fn verdicts(&mut self, after: &Graph<'_>, changes: &[Resolved<'_>]) -> Vec<Binding> {
+        let mut bindings: Vec<Binding> = Vec::new();
+        for change in changes {
+            let named = after.canonical(&change.premise);
+            let lineage = after.lineage(&named);
+            for (id, said) in &change.assessed {
+                let Some(claim) = after.claim(id) else { continue };
+                let line = said.line.unwrap_or(change.typed.line);
+                if said.line.is_some() && self.carry(&claim.id, said, &lineage, &mut bindings) {
+                    continue;
+                }
+                let mut edges = [after.edges(&claim.id).to_vec(), self.before.edges(&claim.id).to_vec()].concat();
+                let premises: Vec<Target> = after.edges(&claim.id).iter().map(|edge| edge.declared.clone()).collect();
+                // A command names the very link. A person may name the successor that changed it.
+                edges.retain(|edge| edge.premise == named || (said.line.is_some() && lineage.contains(&edge.premise)));
+                if edges.is_empty() {
+                    let hint = match premises.as_slice() {
+                        [] => "delete this line".to_owned(),
+                        _ => format!("it depends on {}; name one of those after `Change:`", listed(&premises)),
+                    };
+                    self.problem(line, format!("{id} does not rest on {}", change.premise), hint);
+                }
+                for edge in edges {
+                    for binding in self.bind(after, &claim, &edge, said, line) {
+                        if !bindings.contains(&binding) {
+                            bindings.push(binding);
+                        }
+                    }
+                }
+            }
+        }
+        bindings
+    }
+
+    /// Whether an earlier checkpoint holds this very assessment, which then keeps its fingerprints.
+    fn carry(&self, id: &EntryId, said: &Assessment, premises: &[Target], bindings: &mut Vec<Binding>) -> bool {
+        let Some(session) = &self.session else { return false };
+        let same = |binding: &&Binding| {
+            (binding.entry == *id || binding.after.as_ref().is_some_and(|(earlier, _)| earlier == id))
+                && premises.contains(&binding.premise)
+                && binding
+                    .verdict
+                    .as_ref()
+                    .is_some_and(|verdict| verdict.impact == said.impact && verdict.note == said.note)
+        };
+        // The replaced checkpoint is about to go, so its bindings have to move here.
+        bindings.extend(self.replaces.iter().flat_map(|record| &record.bindings).filter(same).cloned());
+        self.before
+            .session(session.as_str())
+            .checkpoints
+            .iter()
+            .flat_map(|record| &record.bindings)
+            .any(|binding| same(&binding))
+    }
+
+    fn bind(&mut self, after: &Graph<'_>, claim: &Claim, edge: &Edge, said: &Assessment, line: usize) -> Vec<Binding> {
+        let Some(form) = after.premise_form(edge) else { return Vec::new() };
+        let verdict = Verdict { impact: said.impact, note: said.note.clone(), by: self.author.to_owned() };
+        let text = claim.current().text;
+        let binding = Binding { verdict: Some(Box::new(verdict)), ..edge.binding(text, form.to_vec()) };
+        if said.impact != Impact::Logical {
+            return vec![binding];
+        }
+        if !after.is_live(&claim.id) {
+            let successors = after.successors(&claim.target()).into_iter().filter_map(|id| after.claim(&id));
+            let ours = successors.filter(|new| self.line_of(&new.entry().id).is_some());
+            let earlier = Some((claim.id.clone(), text));
+            let rebound: Vec<Binding> = ours
+                .map(|new| Binding {
+                    entry: new.id.clone(),
+                    text: new.current().text,
+                    after: earlier.clone(),
+                    ..binding.clone()
+                })
+                .collect();
+            return if rebound.is_empty() { vec![binding] } else { rebound };
+        }
+        if let Some(previous) = self.revised_from(claim, edge) {
+            return vec![Binding { after: Some((claim.id.clone(), previous)), ..binding }];
+        }
+        let id = &claim.id;
+        let hint = match said.line {
+            Some(_) => format!(
+                "revise or withdraw it, or add an entry with `Supersedes: {id}` or `Retracts: {id}`; or say `deferred`"
+            ),
+            None => "add `--replace-with TEXT` or `--retract`, or use `--impact deferred` to decide later".to_owned(),
+        };
+        self.problem(line, format!("the impact on {id} is logical, but it is left as it was"), hint);
+        Vec::new()
+    }
+
+    /// The text that a claim had before it was revised: by this draft, or earlier while it was due.
+    fn revised_from(&self, claim: &Claim, edge: &Edge) -> Option<Fingerprint> {
+        let (text, was) = (claim.current().text, self.before.claim(&claim.id)?.current().text);
+        if was != text {
+            return Some(was);
+        }
+        let bindings = self.before.bindings_on(&claim.id, edge);
+        bindings.last().map(|bound| bound.text).filter(|_| bindings.iter().all(|bound| bound.text != text))
+    }
+}

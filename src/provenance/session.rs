@@ -1,0 +1,106 @@
+//! A session's checkpoints, and which of them speak for each entry.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::record::Record;
+use crate::record::entry::Entry;
+use crate::record::fingerprint::Fingerprint;
+use crate::record::id::{CheckpointId, EntryId};
+
+/// An entry as one record has it.
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub record: Arc<Record>,
+    pub entry: Arc<Entry>,
+    /// The entry's fingerprint, or the one it had before a redaction.
+    pub text: Fingerprint,
+}
+
+#[derive(Debug, Default)]
+pub struct Session {
+    /// Oldest first. For an index entry, its one file.
+    pub checkpoints: Vec<Arc<Record>>,
+    /// Those that nothing continues. More than one is a divergence.
+    pub heads: Vec<Arc<Record>>,
+}
+
+impl Session {
+    pub fn new(mut checkpoints: Vec<Arc<Record>>) -> Self {
+        checkpoints.sort_by_cached_key(|record| {
+            (record.checkpoint().map(|name| (name.version(), name.clone())), record.path.clone())
+        });
+        let continued: HashSet<&CheckpointId> = checkpoints.iter().flat_map(|record| &record.front.continues).collect();
+        let mut heads: Vec<_> = checkpoints
+            .iter()
+            .filter(|record| record.checkpoint().is_none_or(|name| !continued.contains(name)))
+            .cloned()
+            .collect();
+        heads.dedup_by(|a, b| a.role == b.role);
+        Self { checkpoints, heads }
+    }
+
+    pub fn find(&self, name: &CheckpointId) -> Option<&Arc<Record>> {
+        self.checkpoints.iter().find(|record| record.checkpoint() == Some(name))
+    }
+
+    pub fn parents<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = &'a Arc<Record>> {
+        record.front.continues.iter().filter_map(|name| self.find(name))
+    }
+
+    /// Every version of an entry, oldest first.
+    pub fn history(&self, id: &EntryId) -> Vec<Version> {
+        self.checkpoints.iter().filter_map(|record| self.version(record, id)).collect()
+    }
+
+    pub fn version(&self, record: &Arc<Record>, id: &EntryId) -> Option<Version> {
+        let entry = record.entry(id)?;
+        let original = |other: &Record| {
+            let text = other.redactions.iter().find_map(|redaction| redaction.texts.get(id))?;
+            // A later checkpoint that repeats the blanked text is no revision of it.
+            (other.entry(id)?.fingerprint == entry.fingerprint).then_some(*text)
+        };
+        let text = original(record).or_else(|| self.checkpoints.iter().rev().find_map(|other| original(other)));
+        Some(Version { record: record.clone(), entry: entry.clone(), text: text.unwrap_or(entry.fingerprint) })
+    }
+
+    /// The versions of an entry in the heads; failing that, the last one before it was dropped.
+    pub fn latest(&self, id: &EntryId) -> Vec<Version> {
+        let mut found: Vec<Version> = self.heads.iter().filter_map(|head| self.version(head, id)).collect();
+        if found.is_empty() {
+            found.extend(self.history(id).pop());
+        }
+        found
+    }
+
+    /// The distinct texts among `latest`, less one that its branch left as it was at the fork.
+    pub fn rivals(&self, id: &EntryId, latest: &[Version]) -> Vec<Version> {
+        let mut seen = HashSet::new();
+        let mut texts: Vec<Version> =
+            latest.iter().rev().filter(|version| seen.insert(version.text)).cloned().collect();
+        if texts.len() > 1
+            && let Some(at_fork) = self.fork().and_then(|fork| self.version(fork, id))
+        {
+            texts.retain(|version| version.text != at_fork.text);
+        }
+        texts
+    }
+
+    /// The latest checkpoint that all heads descend from.
+    pub fn fork(&self) -> Option<&Arc<Record>> {
+        let lines: Vec<HashSet<&CheckpointId>> = self.heads.iter().map(|head| self.ancestors(head)).collect();
+        let shared = |name: &CheckpointId| lines.iter().all(|line| line.contains(name));
+        self.checkpoints.iter().rev().find(|record| record.checkpoint().is_some_and(shared))
+    }
+
+    pub fn ancestors<'a>(&'a self, record: &'a Record) -> HashSet<&'a CheckpointId> {
+        let mut found: HashSet<&CheckpointId> = record.front.continues.iter().collect();
+        // A parent's version is always lower, so one pass from the newest reaches them all.
+        for older in self.checkpoints.iter().rev() {
+            if older.checkpoint().is_some_and(|name| found.contains(name)) {
+                found.extend(&older.front.continues);
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,178 @@
+//! How far a live claim can be relied on, and the walks that find out.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
+use super::edges::{Cover, Edge};
+use super::graph::{Claim, Graph, State};
+use crate::record::entry::Target;
+use crate::record::id::EntryId;
+use crate::record::seal::Dependence;
+use crate::record::vocabulary::words;
+
+words! {
+    /// How far a live entry can be relied on.
+    Standing { Sound = "sound", Due = "due", Deferred = "deferred", InDoubt = "in-doubt", Behind = "behind" }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Towards premises.
+    Up,
+    /// Towards dependants.
+    Down,
+}
+
+impl Graph<'_> {
+    /// The state of the entry with this name, and its standing while it is live.
+    pub fn condition(&self, id: &EntryId) -> Option<(State, Option<Standing>)> {
+        let claim = self.claim(id)?;
+        if claim.id != *id {
+            if claim.promoted.as_ref().is_none_or(|promoted| promoted.entry.id != *id) {
+                // A second promotion of one origin.
+                return Some((State::Superseded, None));
+            }
+            if self.is_behind(&claim) {
+                return Some((State::Live, Some(Standing::Behind)));
+            }
+        }
+        let state = self.state(&claim.target());
+        let standing = (state == State::Live).then(|| match self.worst_cover(&claim.id) {
+            Cover::Due => Standing::Due,
+            Cover::Deferred => Standing::Deferred,
+            _ if self.doubt(&claim.id).is_some() => Standing::InDoubt,
+            _ => Standing::Sound,
+        });
+        Some((state, standing))
+    }
+
+    /// Whether a session has had a word on a promoted claim that no integration has considered.
+    pub fn is_behind(&self, claim: &Claim) -> bool {
+        claim.promoted.is_some() && (!claim.current().record.is_on_index() || !self.unconsidered(claim).is_empty())
+    }
+
+    /// The session entries that retire a promoted claim and have been neither taken in nor overruled.
+    pub fn unconsidered(&self, claim: &Claim) -> Vec<EntryId> {
+        let accepted =
+            |by: &EntryId| claim.promoted.as_ref().is_none_or(|index| index.record.front.accepts.contains(by));
+        let from_sessions = self.retirements(&claim.target()).into_iter().filter(|by| !by.version.record.is_on_index());
+        from_sessions.map(|by| by.from).filter(|by| !accepted(by)).collect()
+    }
+
+    fn worst_cover(&self, id: &EntryId) -> Cover {
+        let diverged = self.claim(id).is_some_and(|claim| claim.texts.len() > 1);
+        let floor = if diverged { Cover::Unseen } else { Cover::Settled };
+        self.covers(id).iter().map(|(_, cover)| *cover).fold(floor, Cover::max)
+    }
+
+    /// The live claims that a claim rests on directly.
+    pub fn premises(&self, id: &EntryId) -> Vec<EntryId> {
+        let edges = self.edges(id);
+        edges
+            .iter()
+            .filter(|edge| edge.link != Dependence::Replaces)
+            .flat_map(|edge| self.speakers(&edge.premise))
+            .collect()
+    }
+
+    /// A claim at or above this one whose own links are not all settled.
+    pub fn doubt(&self, id: &EntryId) -> Option<EntryId> {
+        if let Some(known) = self.doubts.get(id) {
+            return known;
+        }
+        // Gather all that is upstream and unjudged, then let doubt run down. Cycles need no care this way.
+        let mut below: HashMap<EntryId, Vec<EntryId>> = HashMap::from([(id.clone(), Vec::new())]);
+        let (mut queue, mut doubted) = (VecDeque::from([id.clone()]), VecDeque::new());
+        while let Some(next) = queue.pop_front() {
+            match self.doubts.get(&next) {
+                Some(known) => doubted.extend(known.map(|cause| (next, cause))),
+                None if self.worst_cover(&next) != Cover::Settled => {
+                    self.doubts.set(next.clone(), Some(next.clone()));
+                    doubted.push_back((next.clone(), next));
+                }
+                None => {
+                    self.doubts.set(next.clone(), None);
+                    for premise in self.premises(&next) {
+                        if !below.contains_key(&premise) {
+                            queue.push_back(premise.clone());
+                        }
+                        below.entry(premise).or_default().push(next.clone());
+                    }
+                }
+            }
+        }
+        while let Some((next, cause)) = doubted.pop_front() {
+            for dependant in below.remove(&next).unwrap_or_default() {
+                if self.doubts.get(&dependant).flatten().is_none() {
+                    self.doubts.set(dependant.clone(), Some(cause.clone()));
+                    doubted.push_back((dependant, cause.clone()));
+                }
+            }
+        }
+        self.doubts.get(id).flatten()
+    }
+
+    /// One step from a canonical target: each edge, with what it leads to.
+    pub fn step(&self, from: &Target, direction: Direction) -> Vec<(Edge, Target)> {
+        match (direction, from) {
+            (Direction::Down, _) => {
+                self.dependants(from).iter().map(|edge| (edge.clone(), edge.entry.clone().into())).collect()
+            }
+            (Direction::Up, Target::Entry(id)) => {
+                let edges = self.edges(id);
+                let upward = edges.iter().filter(|edge| edge.link != Dependence::Replaces);
+                // A retired premise is shown as it was named, and then whatever speaks for it.
+                upward
+                    .flat_map(|edge| {
+                        let speakers =
+                            self.speakers(&edge.premise).into_iter().map(Target::from).filter(|to| *to != edge.premise);
+                        [edge.premise.clone()]
+                            .into_iter()
+                            .chain(speakers)
+                            .map(|to| (edge.clone(), to))
+                            .collect::<Vec<_>>()
+                    })
+                    .collect()
+            }
+            (Direction::Up, _) => Vec::new(),
+        }
+    }
+
+    /// The claims downstream of `starts`, nearest first, up to `limit` of them.
+    pub fn downstream(&self, starts: &[EntryId], limit: usize) -> Vec<EntryId> {
+        let mut seen: HashSet<EntryId> = starts.iter().cloned().collect();
+        let mut order = starts.to_vec();
+        let mut at = 0;
+        while at < order.len() && order.len() - starts.len() < limit {
+            let edges = self.dependants(&order[at].clone().into());
+            order.extend(edges.iter().map(|edge| edge.entry.clone()).filter(|id| seen.insert(id.clone())));
+            at += 1;
+        }
+        order.into_iter().skip(starts.len()).take(limit).collect()
+    }
+
+    /// The sets of claims, among `ids`, that rest on each other in a ring.
+    pub fn cycles(&self, ids: &[EntryId]) -> Vec<Vec<EntryId>> {
+        let mut graph = DiGraph::<&EntryId, ()>::new();
+        let nodes: HashMap<_, _> =
+            ids.iter().filter(|id| self.is_live(id)).map(|id| (id, graph.add_node(id))).collect();
+        for (id, node) in &nodes {
+            // A challenge usually comes from something that its target led to, which is no circle.
+            for edge in self.edges(id).iter().filter(|edge| edge.link == Dependence::RestsOn) {
+                for premise in self.speakers(&edge.premise).iter().filter_map(|premise| nodes.get(premise)) {
+                    graph.add_edge(*node, *premise, ());
+                }
+            }
+        }
+        let rings = kosaraju_scc(&graph).into_iter().filter(|ring| ring.len() > 1);
+        let mut rings: Vec<Vec<EntryId>> =
+            rings.map(|ring| ring.into_iter().map(|node| graph[node].clone()).collect()).collect();
+        for ring in &mut rings {
+            ring.sort();
+        }
+        rings.sort();
+        rings
+    }
+}

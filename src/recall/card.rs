@@ -1,0 +1,85 @@
+//! An entry as every reading command shows it.
+
+use std::sync::Arc;
+
+use crate::provenance::{Graph, Standing, State, Version};
+use crate::record::Record;
+use crate::record::entry::{Entry, Link};
+use crate::record::id::EntryId;
+
+#[derive(Clone)]
+pub struct Card {
+    /// The name that it was asked for by.
+    pub id: EntryId,
+    /// The wording that speaks for it today.
+    pub version: Version,
+    /// The file that holds it under this name.
+    pub home: Version,
+    /// The latest checkpoint of the session that it comes from.
+    pub session: Option<Arc<Record>>,
+    pub links: Vec<Link>,
+    pub state: State,
+    pub standing: Option<Standing>,
+    /// Its other name, once promoted.
+    pub alias: Option<EntryId>,
+}
+
+/// A list that may have been cut short.
+pub struct Cards {
+    pub cards: Vec<Card>,
+    pub truncated: bool,
+}
+
+impl Card {
+    pub fn of(graph: &Graph<'_>, id: &EntryId) -> Option<Self> {
+        let claim = graph.claim(id)?;
+        let (state, standing) = graph.condition(id)?;
+        let home = graph.home(id).latest(id).pop()?;
+        let mut links: Vec<Link> = Vec::new();
+        for (link, _) in claim.links() {
+            if !links.iter().any(|known| known.kind == link.kind && known.target == link.target) {
+                links.push(link.clone());
+            }
+        }
+        let promoted = claim.promoted.as_ref().map(|promoted| promoted.entry.id.clone());
+        Some(Self {
+            id: id.clone(),
+            // An index entry that is behind still says what its own file says.
+            version: if claim.id == *id { claim.current().clone() } else { home.clone() },
+            session: claim.in_session().map(|version| version.record.clone()),
+            alias: if claim.id == *id { promoted } else { Some(claim.id.clone()) },
+            home,
+            links,
+            state,
+            standing,
+        })
+    }
+
+    pub fn entry(&self) -> &Entry {
+        &self.version.entry
+    }
+
+    /// Where the conversation is.
+    pub fn source(&self) -> Option<&str> {
+        self.session.as_ref()?.front.source.as_deref()
+    }
+
+    /// Its own tags, then its session's.
+    pub fn tags(&self) -> Vec<&str> {
+        let inherited = self.session.iter().flat_map(|record| &record.front.tags).map(String::as_str);
+        let mut tags: Vec<&str> = Vec::new();
+        for tag in self.entry().tags().chain(inherited) {
+            if !tags.contains(&tag) {
+                tags.push(tag);
+            }
+        }
+        tags
+    }
+}
+
+impl Cards {
+    pub fn up_to(limit: Option<usize>, mut all: impl Iterator<Item = Card>) -> Self {
+        let cards = all.by_ref().take(limit.unwrap_or(usize::MAX)).collect();
+        Self { cards, truncated: all.next().is_some() }
+    }
+}

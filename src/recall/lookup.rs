@@ -1,0 +1,101 @@
+//! Names as they are given in arguments: in any case, and by any unique prefix.
+
+use crate::error::{Error, Result};
+use crate::provenance::Graph;
+use crate::record::citation::Citation;
+use crate::record::draft::Name;
+use crate::record::entry::Target;
+use crate::record::id::{CheckpointId, EntryId, SessionId};
+use crate::record::suggest;
+use crate::store::Snapshot;
+
+/// How many candidates an ambiguous name lists.
+const CANDIDATES: usize = 8;
+
+fn begins_with(name: &str, prefix: &str) -> bool {
+    !prefix.is_empty() && name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
+
+fn ambiguous(name: &str, candidates: &[String]) -> Error {
+    let shown = candidates.iter().take(CANDIDATES).map(|line| format!("\n  {line}")).collect::<Vec<_>>().concat();
+    let more = if candidates.len() > CANDIDATES {
+        format!("\n  and {} more", candidates.len() - CANDIDATES)
+    } else {
+        String::new()
+    };
+    Error::new(format!("`{name}` could be any of:{shown}{more}")).hint("give more of the ID")
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let hint = suggest::nearest(name, 2, known)
+        .map_or_else(|| "`cera list` shows what there is".to_owned(), |near| format!("did you mean {near}?"));
+    Error::new(format!("there is no {what} `{name}`")).hint(hint)
+}
+
+pub fn session(snapshot: &Snapshot, name: &str) -> Result<SessionId> {
+    let name = name.trim();
+    let checkpoint = name.rsplit(['/', '\\']).next().and_then(|file| CheckpointId::parse(file.trim_end_matches(".md")));
+    let named = checkpoint.map(|checkpoint| checkpoint.session()).or_else(|| EntryId::parse(name)?.session());
+    let name = named.as_ref().map_or(name, SessionId::as_str);
+    let all = snapshot.sessions();
+    let mut found: Vec<&str> = all.iter().copied().filter(|session| begins_with(session, name)).collect();
+    if found.iter().any(|session| session.len() == name.len()) {
+        found.retain(|session| session.len() == name.len());
+    }
+    match found.as_slice() {
+        [] | [_] => found
+            .first()
+            .and_then(|only| SessionId::parse(only))
+            .ok_or_else(|| unknown("session", name, all.into_iter())),
+        _ => {
+            let graph = Graph::new(snapshot);
+            let focus = |session: &str| {
+                graph.session(session).heads.last().map(|head| head.front.focus.clone()).unwrap_or_default()
+            };
+            Err(ambiguous(
+                name,
+                &found.iter().map(|session| format!("{session}  {}", focus(session))).collect::<Vec<_>>(),
+            ))
+        }
+    }
+}
+
+pub fn entry(graph: &Graph<'_>, name: &str) -> Result<EntryId> {
+    let name = name.trim();
+    let parsed = Name::parse(name);
+    let exact = match &parsed {
+        Some(Name::Full(id)) => Some(id.clone()),
+        _ => EntryId::parse(name),
+    };
+    if let Some(id) = exact.filter(|id| graph.home(id).latest(id).pop().is_some()) {
+        return Ok(id);
+    }
+    let all = graph.ids();
+    let fits = |id: &&EntryId| match &parsed {
+        Some(Name::Local(kind, number)) => id.kind() == Some(*kind) && id.number() == Some(*number),
+        // A whole session ID that is absent must not pass for the start of a longer one.
+        Some(Name::Full(whole)) if whole.number().is_some_and(|number| name.ends_with(&format!("{number:03}"))) => {
+            false
+        }
+        _ => begins_with(id.as_str(), name),
+    };
+    match all.iter().filter(fits).collect::<Vec<_>>().as_slice() {
+        [] => Err(unknown("entry", name, all.iter().map(EntryId::as_str))),
+        [only] => Ok((*only).clone()),
+        several => {
+            let title = |id| graph.claim(id).map(|claim| claim.entry().title.clone()).unwrap_or_default();
+            Err(ambiguous(name, &several.iter().map(|id| format!("{id}  {}", title(id))).collect::<Vec<_>>()))
+        }
+    }
+}
+
+/// An entry, or a file or outside source that some entry names. The result is canonical.
+pub fn premise(graph: &Graph<'_>, name: &str) -> Result<Target> {
+    let name = name.trim();
+    let others = Citation::parse(name).map(Target::File).into_iter().chain([Target::Source(name.into()).folded()]);
+    let is_entry = EntryId::parse(name).is_some_and(|id| graph.claim(&id).is_some());
+    match others.filter(|_| !is_entry).find(|target| !graph.namers(target).is_empty()) {
+        Some(target) => Ok(target),
+        None => Ok(graph.claim_id(&entry(graph, name)?).into()),
+    }
+}

@@ -1,0 +1,10 @@
+//! The use cases that only read. Each returns a report, and prints nothing.
+
+mod card;
+pub mod list;
+pub mod log;
+pub mod lookup;
+pub mod show;
+pub mod trace;
+
+pub use self::card::{Card, Cards};

@@ -1,0 +1,123 @@
+//! `cera show`: one entry with all that bears on it, or one session.
+
+use std::sync::Arc;
+
+use super::{Card, lookup};
+use crate::error::{Error, Result};
+use crate::provenance::finding::Finding;
+use crate::provenance::{Graph, Standing};
+use crate::record::Record;
+use crate::record::entry::Link;
+use crate::record::id::{EntryId, SessionId};
+use crate::record::seal::Binding;
+use crate::record::vocabulary::LinkType;
+use crate::store::Snapshot;
+
+pub enum Shown {
+    Entry(Box<EntryReport>),
+    Session(SessionReport),
+}
+
+pub struct EntryReport {
+    pub card: Card,
+    /// Its own links, each with the entry that it names.
+    pub links: Vec<(Link, Option<Card>)>,
+    /// The entries that supersede, retract, challenge or affect it.
+    pub bearings: Vec<(LinkType, Card)>,
+    pub dependants: Vec<Card>,
+    /// What speaks for it now, if it was replaced.
+    pub speakers: Vec<Card>,
+    pub owed: Vec<Finding>,
+    /// The entry upstream that puts it in doubt.
+    pub doubt: Option<Card>,
+    pub assessments: Vec<Assessment>,
+}
+
+pub struct SessionReport {
+    pub id: SessionId,
+    /// Oldest first.
+    pub checkpoints: Vec<Arc<Record>>,
+    pub heads: Vec<Arc<Record>>,
+    pub cards: Vec<Card>,
+}
+
+/// A cascade entry, and the record in which it was first made.
+pub struct Assessment {
+    pub binding: Binding,
+    pub record: Arc<Record>,
+}
+
+pub fn show(snapshot: &Snapshot, name: &str) -> Result<Shown> {
+    let graph = Graph::new(snapshot);
+    let mut start = name.trim().bytes();
+    let is_session = start.next().is_some_and(|first| first.eq_ignore_ascii_case(&b'S'))
+        && start.next().is_some_and(|next| next.is_ascii_digit());
+    if is_session {
+        let id = lookup::session(snapshot, name)?;
+        let session = graph.session(id.as_str());
+        let mut ids: Vec<&EntryId> = Vec::new();
+        for entry in session.heads.iter().flat_map(|head| head.entries()) {
+            ids.extend((session.heads.len() == 1 || !ids.contains(&&entry.id)).then_some(&entry.id));
+        }
+        let cards = ids.into_iter().filter_map(|id| Card::of(&graph, id)).collect();
+        return Ok(Shown::Session(SessionReport {
+            id,
+            checkpoints: session.checkpoints.clone(),
+            heads: session.heads.clone(),
+            cards,
+        }));
+    }
+    Ok(Shown::Entry(Box::new(entry(&graph, card(&graph, name)?))))
+}
+
+pub fn card(graph: &Graph<'_>, name: &str) -> Result<Card> {
+    let id = lookup::entry(graph, name)?;
+    Card::of(graph, &id).ok_or_else(|| Error::new(format!("{id} cannot be read")).hint("run `cera check`"))
+}
+
+fn entry(graph: &Graph<'_>, card: Card) -> EntryReport {
+    let id = graph.claim_id(&card.id);
+    let target = id.clone().into();
+    let cards = |mut ids: Vec<EntryId>| {
+        ids.dedup();
+        ids.iter().filter(|other| **other != id).filter_map(|other| Card::of(graph, other)).collect()
+    };
+    EntryReport {
+        links: card
+            .links
+            .iter()
+            .map(|link| (link.clone(), link.target.entry().and_then(|named| Card::of(graph, named))))
+            .collect(),
+        bearings: bearings(graph, &id),
+        dependants: cards(graph.dependants(&target).iter().map(|edge| edge.entry.clone()).collect()),
+        speakers: cards(graph.speakers(&target)),
+        owed: if graph.is_live(&id) { graph.owed(&id) } else { Vec::new() },
+        doubt: graph
+            .doubt(&id)
+            .filter(|_| card.standing == Some(Standing::InDoubt))
+            .and_then(|cause| Card::of(graph, &cause)),
+        assessments: assessments(graph, &id),
+        card,
+    }
+}
+
+/// The links in force that bear on a claim, each with the entry that declares it.
+pub(super) fn bearings(graph: &Graph<'_>, id: &EntryId) -> Vec<(LinkType, Card)> {
+    let target = id.clone().into();
+    let others = graph.bearings(&target).iter().filter(|bearing| !bearing.kind.retires()).cloned().collect::<Vec<_>>();
+    let all = graph.retirements(&target).into_iter().chain(others);
+    all.filter_map(|bearing| Some((bearing.kind, Card::of(graph, &bearing.from)?))).collect()
+}
+
+/// A claim's cascade entries by date, without the copies that later checkpoints carry.
+pub(super) fn assessments(graph: &Graph<'_>, id: &EntryId) -> Vec<Assessment> {
+    let mut bound = graph.bindings(id).to_vec();
+    bound.sort_by(|a, b| (a.record.date(), &a.record.path).cmp(&(b.record.date(), &b.record.path)));
+    let mut found: Vec<Assessment> = Vec::new();
+    for one in bound.iter().filter(|one| one.verdict.is_some()) {
+        if found.iter().all(|known| known.binding != **one) {
+            found.push(Assessment { binding: (**one).clone(), record: one.record.clone() });
+        }
+    }
+    found
+}

@@ -1,0 +1,88 @@
+//! `cera trace`: all that an entry rests on, or all that rests on it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Card, lookup};
+use crate::error::Result;
+use crate::provenance::{Cover, Direction, Edge, Graph};
+use crate::record::entry::Target;
+use crate::store::Snapshot;
+
+pub struct Report {
+    pub direction: Direction,
+    /// Nearest first, beginning with the start.
+    pub nodes: Vec<Node>,
+    pub truncated: bool,
+}
+
+pub struct Node {
+    pub target: Target,
+    /// `None` for a file or an outside source.
+    pub card: Option<Card>,
+    pub depth: usize,
+    pub steps: Vec<Step>,
+}
+
+pub struct Step {
+    pub edge: Edge,
+    pub cover: Cover,
+    /// A position in `nodes`.
+    pub to: usize,
+    /// Whether this is the shortest way there, under which a tree shows it.
+    pub is_first: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Limits {
+    pub depth: Option<usize>,
+    pub count: Option<usize>,
+}
+
+pub fn trace(snapshot: &Snapshot, name: &str, direction: Direction, limits: Limits) -> Result<Report> {
+    let graph = Graph::new(snapshot);
+    Ok(walk(&graph, &lookup::premise(&graph, name)?, direction, limits))
+}
+
+pub fn walk(graph: &Graph<'_>, start: &Target, direction: Direction, limits: Limits) -> Report {
+    let node = |target: &Target, depth| Node {
+        card: target.entry().and_then(|id| Card::of(graph, id)),
+        target: target.clone(),
+        depth,
+        steps: Vec::new(),
+    };
+    let mut report = Report { direction, nodes: vec![node(start, 0)], truncated: false };
+    let mut places = HashMap::from([(start.clone(), 0)]);
+    let mut at = 0;
+    while let Some(from) = report.nodes.get(at) {
+        let (depth, mut steps) = (from.depth + 1, Vec::new());
+        for (edge, to) in neighbours(graph, from, direction) {
+            let is_first = !places.contains_key(&to);
+            if is_first {
+                if limits.depth.is_some_and(|most| depth > most)
+                    || limits.count.is_some_and(|most| report.nodes.len() > most)
+                {
+                    report.truncated = true;
+                    continue;
+                }
+                places.insert(to.clone(), report.nodes.len());
+                // A source is compared in lower case, but shown as it was written.
+                let shown = if to.entry().is_none() { &edge.declared } else { &to };
+                report.nodes.push(node(shown, depth));
+            }
+            let covers = graph.covers(&edge.entry);
+            let cover =
+                covers.iter().find(|(other, _)| other.same_link(&edge)).map_or(Cover::Settled, |(_, cover)| *cover);
+            steps.push(Step { edge, cover, to: places[&to], is_first });
+        }
+        report.nodes[at].steps = steps;
+        at += 1;
+    }
+    report
+}
+
+fn neighbours(graph: &Graph<'_>, from: &Node, direction: Direction) -> Vec<(Edge, Target)> {
+    let mut found = graph.step(&from.target.folded(), direction);
+    let mut seen = HashSet::new();
+    found.retain(|(edge, to)| seen.insert((edge.link, to.clone())));
+    found
+}

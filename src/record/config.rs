@@ -1,0 +1,103 @@
+//! `.cera/config.toml`: the project's policy.
+
+use serde::Deserialize;
+
+use super::Problem;
+use super::draft::{decode, toml_problem};
+use super::front::{self, FORMAT, FrontError};
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub trunk: String,
+    /// Whether the project has an index, so that a clone without one knows that it lacks it.
+    #[serde(default)]
+    pub index: bool,
+    #[serde(default)]
+    pub gate: Gate,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Gate {
+    pub files: FileGate,
+    /// Paths whose change must bring a session map to trunk with it.
+    pub require_map: Vec<String>,
+}
+
+/// Where a change to a cited file blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FileGate {
+    #[default]
+    Trunk,
+    Always,
+}
+
+pub enum ConfigError {
+    Newer(i64),
+    Invalid(Problem),
+}
+
+impl Config {
+    pub fn new(trunk: &str) -> Self {
+        Self { trunk: trunk.to_owned(), index: false, gate: Gate::default() }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
+        let text = decode(bytes).map_err(ConfigError::Invalid)?;
+        let invalid = |key: &str, message: String, hint: String| {
+            let line = text.lines().position(|line| line.contains(key)).map_or(1, |at| at + 1);
+            ConfigError::Invalid(Problem::new(line, message, hint))
+        };
+        let mut table: toml::Table =
+            text.parse().map_err(|error| ConfigError::Invalid(toml_problem(&text, &error, 1)))?;
+        match front::check_format(&table) {
+            Ok(()) => table.retain(|key, _| key != "format" && !key.starts_with("x-")),
+            Err(FrontError::Newer(format)) => return Err(ConfigError::Newer(format)),
+            Err(FrontError::Invalid(why)) => {
+                return Err(invalid("format", why, format!("begin the file with `format = {FORMAT}`")));
+            }
+        }
+        let config: Self = table.try_into().map_err(|error: toml::de::Error| {
+            let message = super::lines::one_line(&error.to_string());
+            let culprit = message.split('`').nth(1).unwrap_or_default().to_owned();
+            let hint = "the keys are `format`, `trunk` and `index`, and under `[gate]`, `files` and `require-map`";
+            invalid(&culprit, message, hint.to_owned())
+        })?;
+        if !is_branch_name(&config.trunk) {
+            let message = format!("`{}` is not the name of a branch", config.trunk);
+            return Err(invalid("trunk", message, "name the project's main branch, as in `trunk = \"main\"`".into()));
+        }
+        Ok(config)
+    }
+
+    /// The file that `init` writes.
+    pub fn template(&self) -> String {
+        format!(
+            "format = {FORMAT}\n\n\
+             # Records that reach this branch never change.\n\
+             trunk = {}\n\n\
+             # Whether the project has a `cera-index` branch.\n\
+             index = {}\n\n\
+             [gate]\n\
+             # Where a change to a cited file blocks: on the way into \"trunk\", or \"always\".\n\
+             files = \"trunk\"\n\
+             # Paths whose change must bring a session map to trunk with it.\n\
+             require-map = []\n",
+            front::quote(&self.trunk),
+            self.index,
+        )
+    }
+}
+
+/// Git's rules for branch names. A leading `-` could otherwise pass for an option.
+pub fn is_branch_name(name: &str) -> bool {
+    let part = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
+    name.split('/').all(part)
+        && !name.starts_with('-')
+        && !name.ends_with('.')
+        && !name.contains("..")
+        && !name.contains("@{")
+        && !name.contains(|c: char| c.is_control() || " ~^:?*[\\".contains(c))
+}

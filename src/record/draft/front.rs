@@ -1,0 +1,163 @@
+//! A draft's front matter.
+
+use toml::{Table, Value};
+
+use super::{Numbered, fields};
+use crate::record::fingerprint::Fingerprint;
+use crate::record::front::{FORMAT, Front, is_date};
+use crate::record::id::{CheckpointId, EntryId, SessionId};
+use crate::record::{Problem, lines, suggest};
+
+const KEYS: &[&str] = &["focus", "mode", "tags", "date", "source", "participants", "session", "allow-secrets"];
+const EXAMPLE: &str = "begin the draft with three lines: `+++`, `focus = \"What it is about\"` and `+++`";
+
+#[derive(Default)]
+pub struct DraftFront {
+    pub front: Front,
+    pub began: Vec<String>,
+    pub newer: Option<i64>,
+}
+
+fn is_mark(line: &Numbered<'_>, mark: &str) -> bool {
+    line.1.trim() == mark
+}
+
+fn skip_blank<'a, 'b>(lines: &'a [Numbered<'b>]) -> &'a [Numbered<'b>] {
+    &lines[lines.iter().take_while(|line| is_mark(line, "")).count()..]
+}
+
+/// Reads the front matter, and returns the lines after it.
+pub fn read<'a, 'b>(lines: &'a [Numbered<'b>], problems: &mut Vec<Problem>) -> (DraftFront, &'a [Numbered<'b>]) {
+    let lines = skip_blank(lines);
+    let first = lines.first().map_or(1, |line| line.0);
+    let closed_by = |mark| lines.iter().skip(1).position(|line| is_mark(line, mark)).map(|at| at + 1);
+    let mut fail = |message: &str, hint: &str, rest| {
+        problems.push(Problem::new(first, message, hint));
+        (DraftFront::default(), rest)
+    };
+    let end = match (lines.first().map(|line| line.1.trim()), closed_by("+++")) {
+        (Some("+++"), Some(end)) => end,
+        (Some("+++"), None) => return fail("the front matter is never closed", "end it with a line of `+++`", lines),
+        (Some("---"), _) => {
+            let hint = "use `+++` lines in place of `---`, and write each key as in `focus = \"text\"` or `tags = [\"a\", \"b\"]`";
+            return fail(
+                "the front matter is YAML, not TOML",
+                hint,
+                &lines[closed_by("---").map_or(0, |end| end + 1)..],
+            );
+        }
+        (_, Some(_)) => {
+            return fail("there is text before the front matter", "move it below the second `+++`, or delete it", lines);
+        }
+        _ => return fail("there is no front matter", EXAMPLE, lines),
+    };
+    let (inside, rest) = (&lines[1..end], &lines[end + 1..]);
+    let after = skip_blank(rest);
+    let is_pair =
+        |line: &Numbered<'_>| line.1.split_once([':', '=']).is_some_and(|(key, _)| KEYS.contains(&key.trim()));
+    let again = after
+        .first()
+        .filter(|line| is_mark(line, "+++") || (is_mark(line, "---") && after.get(1).is_some_and(is_pair)));
+    if let Some((line, _)) = again {
+        problems.push(Problem::new(*line, "there is a second block of front matter", "merge the two into one"));
+    }
+    let toml = inside.iter().map(|line| line.1).collect::<Vec<_>>().join("\n");
+    let mut found = DraftFront::default();
+    match toml.parse::<Table>() {
+        Ok(table) => {
+            for (key, value) in table {
+                let line =
+                    inside.iter().find(|line| line.1.trim_start().starts_with(&key)).map_or(first, |line| line.0);
+                if let Err(hint) = found.set(&key, &value) {
+                    problems.push(Problem::new(line, format!("the front matter cannot have `{key} = {value}`"), hint));
+                }
+            }
+        }
+        Err(error) => {
+            let problem = toml_problem(&toml, &error, first + 1);
+            problems.push(Problem { message: format!("the front matter is {}", problem.message), ..problem });
+        }
+    }
+    (found, rest)
+}
+
+/// Explains a TOML syntax error in `text`, which starts at `first_line` of its file.
+pub fn toml_problem(text: &str, error: &toml::de::Error, first_line: usize) -> Problem {
+    let at = error.span().map_or(0, |span| span.start);
+    let index = text.get(..at).map_or(0, |before| before.matches('\n').count());
+    let line = text.lines().nth(index).unwrap_or_default();
+    let hint = if line.contains(['“', '”', '‘', '’', '„']) {
+        "replace the curly quotes around the value with straight ones (\")"
+    } else if line.contains(['\u{a0}', '\u{200b}', '\u{3000}']) {
+        "the line holds an invisible or no-break space; type it again with ordinary spaces"
+    } else if line.split('=').next().is_some_and(|key| key.contains(':')) {
+        "write `key = \"value\"`, with `=` in place of `:`"
+    } else if line.contains('\\') {
+        "put a value with backslashes in single quotes"
+    } else {
+        "write each key once, as `key = \"text\"` or `key = [\"a\", \"b\"]`"
+    };
+    Problem::new(first_line + index, format!("not valid TOML: {}", lines::one_line(error.message())), hint)
+}
+
+impl DraftFront {
+    fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
+        let front = &mut self.front;
+        let text =
+            || value.as_str().map(lines::one_line).ok_or_else(|| format!("put the value in quotes: `{key} = \"…\"`"));
+        let list = || match value {
+            Value::String(text) => Ok(fields::tags(text)),
+            _ => value
+                .as_array()
+                .and_then(|items| {
+                    items.iter().map(|item| item.as_str().map(lines::one_line)).collect::<Option<Vec<_>>>()
+                })
+                .ok_or_else(|| format!("give a list of texts: `{key} = [\"a\", \"b\"]`")),
+        };
+        let ids = || list()?.into_iter().map(EntryId::try_from).collect::<Result<_, _>>();
+        match key.to_ascii_lowercase().replace('_', "-").as_str() {
+            "format" => match value.as_integer() {
+                Some(FORMAT) => {}
+                Some(newer) if newer > FORMAT => self.newer = Some(newer),
+                _ => return Err(format!("write `format = {FORMAT}`, or leave the line out")),
+            },
+            "focus" => front.focus = text()?,
+            "mode" if value.as_str() == Some("") => {}
+            "mode" => front.mode = Some(text()?.parse()?),
+            "tags" => front.tags = list()?,
+            "date" => front.date = Some(date(value).ok_or("write the date as year-month-day: `date = 2026-03-14`")?),
+            "source" => front.source = Some(text()?).filter(|source| !source.is_empty()),
+            "participants" => front.participants = list()?,
+            "author" => front.author = Some(text()?),
+            "allow-secrets" => front.allow_secrets = list()?,
+            "began" => self.began = list()?,
+            "session" => {
+                let hint = "a session ID is S, a digit, then up to 11 letters or digits, as in \"S01\"";
+                front.session = Some(SessionId::parse(&text()?.to_ascii_uppercase()).ok_or(hint)?);
+            }
+            "continues" => {
+                front.continues = list()?.into_iter().map(CheckpointId::try_from).collect::<Result<_, _>>()?
+            }
+            "origin-checkpoint" => front.origin_checkpoint = Some(text()?.try_into()?),
+            "origin-text" => front.origin_text = Some(Fingerprint::try_from(text()?.as_str())?),
+            "accepts" => front.accepts = ids()?,
+            "overrules" => front.overrules = ids()?,
+            _ if key.starts_with("x-") => drop(front.extra.insert(key.to_owned(), value.clone())),
+            _ => {
+                return Err(match suggest::nearest(key, 2, KEYS) {
+                    Some(meant) => format!("did you mean `{meant}`?"),
+                    None => format!("the keys are {}; call it `x-{key}` to keep a key of your own", KEYS.join(", ")),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The day of a TOML date, or of a string that begins with the year.
+fn date(value: &Value) -> Option<String> {
+    let text = value.as_datetime().map(ToString::to_string).or_else(|| value.as_str().map(str::to_owned))?;
+    let parts: Vec<&str> = text.trim().split(['T', ' ']).next()?.split(['-', '/', '.']).collect();
+    let [year, month, day] = parts.as_slice() else { return None };
+    Some(format!("{year}-{month:0>2}-{day:0>2}")).filter(|date| is_date(date))
+}

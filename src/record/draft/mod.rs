@@ -1,0 +1,129 @@
+//! The lenient reader, for drafts as people and models type them.
+//!
+//! Reading goes from bytes to text (`decode`), to front matter (`front`), to headings and the
+//! lines below each (`body`), and from those to fields (`fields`), links (`links`) and cascade
+//! lines (`cascade`). It reports every problem it meets and never drops a link in silence.
+//! Links stay as typed here; sealing resolves them against the store.
+
+mod body;
+mod cascade;
+mod fields;
+mod front;
+mod links;
+mod names;
+
+use self::front::DraftFront;
+pub use self::front::toml_problem;
+pub use self::links::{Quoting, Reference, TypedLink};
+pub use self::names::Name;
+use super::entry::Field;
+use super::front::Front;
+use super::vocabulary::Impact;
+use super::{MAX_FILE_BYTES, Problem, Section, lines};
+
+/// The body of a new draft. It teaches the format in comments that sealing drops.
+pub const TEMPLATE: &str = include_str!("template.md");
+
+/// The most links that one entry may have.
+pub const MAX_LINKS: usize = 1_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub front: Front,
+    /// The commits that were current when the draft was started. Never sealed.
+    pub began: Vec<String>,
+    pub blocks: Vec<DraftBlock>,
+    pub problems: Vec<Problem>,
+    /// A format that this build does not know, if the draft declares one.
+    pub newer: Option<i64>,
+}
+
+#[derive(Clone, Debug)]
+pub enum DraftBlock {
+    Section(Section),
+    Entry(DraftEntry),
+    Change(Change),
+}
+
+#[derive(Clone, Debug)]
+pub struct DraftEntry {
+    pub name: Name,
+    pub level: u8,
+    pub title: String,
+    pub fields: Vec<Field>,
+    pub links: Vec<TypedLink>,
+    pub prose: String,
+    pub line: usize,
+}
+
+/// A `Change:` heading and the assessments below it.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub level: u8,
+    pub premise: Reference,
+    /// Text that is no assessment, such as the reason for the change.
+    pub remarks: String,
+    pub assessments: Vec<Assessment>,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assessment {
+    pub entry: Name,
+    pub impact: Impact,
+    pub note: String,
+    /// `None` when a command made it, so that it cannot have been carried from an earlier checkpoint.
+    pub line: Option<usize>,
+}
+
+impl Draft {
+    /// Reads a session map.
+    pub fn read(text: &str) -> Self {
+        let mut draft = Self::read_any(text);
+        if draft.front.focus.is_empty()
+            && !draft.problems.iter().any(|problem| problem.message.contains("front matter"))
+        {
+            let hint = "add a line such as `focus = \"Choose the job queue\"` between the `+++` lines";
+            draft.problems.insert(0, Problem::new(1, "the draft has no `focus`", hint));
+        }
+        draft
+    }
+
+    /// Reads a file that needs no focus.
+    pub fn read_any(text: &str) -> Self {
+        let mut problems = Vec::new();
+        let numbered = body::unwrap(text);
+        let (DraftFront { front, began, newer }, rest) = front::read(&numbered, &mut problems);
+        let blocks = body::read(rest, &mut problems);
+        problems.sort_by_key(|problem| problem.line);
+        Self { front, began, blocks, problems, newer }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &DraftEntry> {
+        self.blocks.iter().filter_map(|block| match block {
+            DraftBlock::Entry(entry) => Some(entry),
+            _ => None,
+        })
+    }
+}
+
+/// A line of a draft with its number.
+type Numbered<'a> = (usize, &'a str);
+
+/// Turns a file that a person saved into text with LF line ends.
+pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
+    if bytes.len() > MAX_FILE_BYTES {
+        let message = format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(Problem::new(1, message, "split it into several sessions"));
+    }
+    let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
+    let text = lines::normalise(&text);
+    match text.find(|c| c == '\0' || (lossy && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(Problem::new(
+            text[..at].matches('\n').count() + 1,
+            "the file is not text in UTF-8, or in UTF-16 with a byte order mark",
+            "save it again as plain text with the encoding UTF-8",
+        )),
+        None => Ok(text.into_owned()),
+    }
+}

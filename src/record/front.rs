@@ -1,0 +1,152 @@
+//! Front matter as sealed files hold it.
+
+use std::fmt::Write;
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::fingerprint::Fingerprint;
+use super::id::{CheckpointId, EntryId, SessionId};
+use super::vocabulary::Mode;
+
+/// The format that this build reads and writes.
+pub const FORMAT: i64 = 1;
+
+/// The keys of every sort of record. Each sort uses a few.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Front {
+    pub session: Option<SessionId>,
+    pub continues: Vec<CheckpointId>,
+    pub date: Option<String>,
+    pub author: Option<String>,
+    pub focus: String,
+    pub mode: Option<Mode>,
+    pub tags: Vec<String>,
+    pub source: Option<String>,
+    pub participants: Vec<String>,
+    pub allow_secrets: Vec<String>,
+    /// On an index entry: the checkpoint of its origin that was last considered.
+    pub origin_checkpoint: Option<CheckpointId>,
+    /// The origin's fingerprint at that checkpoint.
+    #[serde(deserialize_with = "owned_fingerprint")]
+    pub origin_text: Option<Fingerprint>,
+    /// Session entries whose replacement or retraction of the origin has been taken in.
+    pub accepts: Vec<EntryId>,
+    /// Session entries whose replacement or retraction of the origin has been overruled.
+    pub overrules: Vec<EntryId>,
+    /// On the index's README: the name of trunk.
+    pub trunk: Option<String>,
+    /// `format`, and the user's `x-` keys.
+    #[serde(flatten)]
+    pub extra: Table,
+}
+
+fn owned_fingerprint<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Fingerprint>, D::Error> {
+    Fingerprint::try_from(String::deserialize(from)?.as_str()).map(Some).map_err(serde::de::Error::custom)
+}
+
+pub enum FrontError {
+    Newer(i64),
+    Invalid(String),
+}
+
+/// Splits a file into the TOML between its `+++` lines and the rest.
+pub fn split(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix("+++\n")?;
+    let end = rest.find("\n+++\n")?;
+    Some((&rest[..=end], &rest[end + 5..]))
+}
+
+/// Checks `format` alone, since a newer one may mean anything by the other keys.
+pub fn check_format(table: &Table) -> Result<(), FrontError> {
+    match table.get("format").and_then(Value::as_integer) {
+        Some(FORMAT) => Ok(()),
+        Some(newer) if newer > FORMAT => Err(FrontError::Newer(newer)),
+        _ => Err(FrontError::Invalid(format!("`format = {FORMAT}` is missing"))),
+    }
+}
+
+impl Front {
+    pub fn parse(toml: &str) -> Result<Self, FrontError> {
+        let invalid = |error: toml::de::Error| FrontError::Invalid(error.message().to_owned());
+        let mut table: Table = toml.parse().map_err(invalid)?;
+        check_format(&table)?;
+        table.remove("format");
+        if let Some(Value::Datetime(date)) = table.get("date") {
+            table.insert("date".into(), date.to_string().into());
+        }
+        // Set aside, because serde would turn a date among them into a string.
+        let (own, known): (Table, Table) = table.into_iter().partition(|(key, _)| key.starts_with("x-"));
+        let front: Self = known.try_into().map_err(invalid)?;
+        if let Some(key) = front.extra.keys().next() {
+            return Err(FrontError::Invalid(format!("`{key}` is not a key of format {FORMAT}")));
+        }
+        if let Some(date) = front.date.as_ref().filter(|date| !is_date(date)) {
+            return Err(FrontError::Invalid(format!("`{date}` is not a date")));
+        }
+        Ok(Self { extra: own, ..front })
+    }
+
+    /// The front matter with both `+++` lines, each key on one line.
+    pub fn markdown(&self) -> String {
+        let mut out = format!("+++\nformat = {FORMAT}\n");
+        let mut put = |key: &str, value: Option<String>| {
+            if let Some(value) = value {
+                let _ = writeln!(out, "{key} = {value}");
+            }
+        };
+        put("session", self.session.as_ref().map(quote));
+        put("continues", list(&self.continues));
+        put("date", self.date.clone());
+        put("author", self.author.as_ref().map(quote));
+        put("focus", (!self.focus.is_empty()).then(|| quote(&self.focus)));
+        put("mode", self.mode.map(quote));
+        put("tags", list(&self.tags));
+        put("source", self.source.as_ref().map(quote));
+        put("participants", list(&self.participants));
+        put("allow-secrets", list(&self.allow_secrets));
+        put("origin-checkpoint", self.origin_checkpoint.as_ref().map(quote));
+        put("origin-text", self.origin_text.map(quote));
+        put("accepts", list(&self.accepts));
+        put("overrules", list(&self.overrules));
+        put("trunk", self.trunk.as_ref().map(quote));
+        for (key, value) in &self.extra {
+            put(&bare_or_quoted(key), Some(inline(value)));
+        }
+        out + "+++\n"
+    }
+}
+
+pub fn is_date(text: &str) -> bool {
+    text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok()
+}
+
+/// A TOML string on one line, so that no value can hold a line of `+++`.
+pub fn quote(text: impl ToString) -> String {
+    // JSON's escapes are TOML's, except that JSON leaves DEL bare.
+    serde_json::Value::from(text.to_string()).to_string().replace('\u{7f}', "\\u007f")
+}
+
+pub fn list<T: ToString>(items: &[T]) -> Option<String> {
+    let quoted: Vec<String> = items.iter().map(|item| quote(item.to_string())).collect();
+    (!items.is_empty()).then(|| format!("[{}]", quoted.join(", ")))
+}
+
+fn bare_or_quoted(key: &str) -> String {
+    let bare = !key.is_empty() && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+    if bare { key.to_owned() } else { quote(key) }
+}
+
+fn inline(value: &Value) -> String {
+    match value {
+        Value::String(text) => quote(text),
+        Value::Datetime(date) => date.to_string(),
+        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Value::Table(table) => {
+            let pairs = table.iter().map(|(key, value)| format!("{} = {}", bare_or_quoted(key), inline(value)));
+            format!("{{ {} }}", pairs.collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
+}

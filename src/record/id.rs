@@ -1,0 +1,195 @@
+//! Names for sessions, checkpoints and entries.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::vocabulary::Kind;
+
+/// The index's prose files, which take part in provenance under their own names.
+pub const PAGES: [&str; 4] = ["overview.md", "trajectory.md", "posture.md", "primer.md"];
+
+macro_rules! name_type {
+    ($(#[$doc:meta])* $name:ident, $what:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(Arc<str>);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                Self::parse(&text).ok_or_else(|| format!("`{text}` is not {}", $what))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    };
+}
+
+name_type!(
+    /// `S`, a digit, then up to 11 capital letters or digits.
+    SessionId,
+    "a session ID"
+);
+name_type!(
+    /// `<session>-V<nn>-<hash>`: the name of a sealed map without `.md`.
+    CheckpointId,
+    "the name of a checkpoint"
+);
+name_type!(
+    /// A session entry (`DEC-S01-001`), an index entry (`DEC-postgres-queue`) or an index page.
+    EntryId,
+    "a full entry ID"
+);
+
+fn is_session(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    (2..=13).contains(&bytes.len())
+        && bytes[0] == b'S'
+        && bytes[1].is_ascii_digit()
+        && bytes.iter().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit())
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit())
+}
+
+/// Reads a number above zero that is padded to `width` digits and no further.
+fn padded(text: &str, width: usize) -> Option<u32> {
+    let exact = text.len() == width || (text.len() > width && !text.starts_with('0'));
+    (exact && is_digits(text)).then(|| text.parse().ok()).flatten().filter(|n| *n > 0)
+}
+
+impl SessionId {
+    pub fn parse(text: &str) -> Option<Self> {
+        is_session(text).then(|| Self(text.into()))
+    }
+
+    /// Spells random bits as eight Crockford base-32 characters, the first a digit.
+    pub fn from_random(bits: u64) -> Self {
+        const CROCKFORD: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+        let tail: String = (0..7).map(|i| char::from(CROCKFORD[(bits >> (5 * i)) as usize % 32])).collect();
+        Self(format!("S{}{tail}", (bits >> 35) % 10).into())
+    }
+}
+
+impl CheckpointId {
+    pub fn new(session: &SessionId, version: u32, hash: &str) -> Self {
+        Self(format!("{session}-V{version:02}-{hash}").into())
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let (session, rest) = text.split_once("-V")?;
+        let (version, hash) = rest.split_once('-')?;
+        let valid = is_session(session) && padded(version, 2).is_some() && super::digest::is_name_hash(hash);
+        valid.then(|| Self(text.into()))
+    }
+
+    fn part(&self, n: usize) -> &str {
+        self.0.split('-').nth(n).expect("parsing checked all three parts")
+    }
+
+    pub fn session(&self) -> SessionId {
+        SessionId(self.part(0).into())
+    }
+
+    pub fn version(&self) -> u32 {
+        self.part(1)[1..].parse().expect("parsing checked the version")
+    }
+
+    pub fn hash(&self) -> &str {
+        self.part(2)
+    }
+}
+
+impl EntryId {
+    pub fn in_session(kind: Kind, session: &SessionId, number: u32) -> Self {
+        Self(format!("{kind}-{session}-{number:03}").into())
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let valid = PAGES.contains(&text)
+            || text.split_once('-').is_some_and(|(kind, rest)| {
+                Kind::from_prefix(kind).is_some()
+                    && match rest.split_once('-') {
+                        Some((session, number)) if is_session(session) && is_digits(number) => {
+                            padded(number, 3).is_some()
+                        }
+                        _ => is_index_name(rest),
+                    }
+            });
+        valid.then(|| Self(text.into()))
+    }
+
+    /// `None` for a page of the index.
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::from_prefix(self.0.split_once('-')?.0)
+    }
+
+    /// The session's name, or `None` for anything that lives on the index.
+    pub fn session_name(&self) -> Option<&str> {
+        let (session, number) = self.0.split_once('-')?.1.split_once('-')?;
+        (is_session(session) && is_digits(number)).then_some(session)
+    }
+
+    pub fn session(&self) -> Option<SessionId> {
+        self.session_name().map(|name| SessionId(name.into()))
+    }
+
+    /// The entry's number within its session.
+    pub fn number(&self) -> Option<u32> {
+        self.session_name()?;
+        self.0.rsplit('-').next()?.parse().ok()
+    }
+
+    pub fn is_page(&self) -> bool {
+        self.kind().is_none()
+    }
+}
+
+/// Lower case only, so that two names cannot collide on a file system that ignores case.
+fn is_index_name(name: &str) -> bool {
+    let word = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
+    let like_local = is_digits(name) && !name.starts_with('0');
+    let like_session = name
+        .split_once('-')
+        .is_some_and(|(session, number)| is_session(&session.to_ascii_uppercase()) && is_digits(number));
+    name.len() <= 64 && name.split('-').all(word) && !like_local && !like_session
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entry_ids() {
+        for good in ["DEC-S01-001", "STEP-S7K3QX9RB-1234", "DEC-postgres-queue", "RP-015", "primer.md"] {
+            assert!(EntryId::parse(good).is_some(), "{good}");
+        }
+        for bad in ["DEC-1", "DEC-S01-1", "DEC-S01-0001", "DEC-S01-000", "DEC-s01-001", "X-a", "DEC-../x", "DEC-"] {
+            assert!(EntryId::parse(bad).is_none(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn random_sessions_are_valid() {
+        for bits in [0, 1, u64::MAX, 0x1234_5678_9abc_def0] {
+            let session = SessionId::from_random(bits);
+            assert_eq!(session.as_str().len(), 9);
+            assert_eq!(SessionId::parse(session.as_str()), Some(session));
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The stored format: types, IDs, scanning and fingerprints. Nothing here does I/O.
+
+pub mod citation;
+pub mod config;
+pub mod digest;
+pub mod draft;
+pub mod entry;
+pub mod fingerprint;
+pub mod front;
+pub mod id;
+pub mod layout;
+pub mod lines;
+pub mod mentions;
+pub mod seal;
+mod sealed;
+pub mod secrets;
+pub mod suggest;
+pub mod vocabulary;
+
+use std::sync::Arc;
+
+use self::entry::{Entry, Target};
+use self::front::Front;
+use self::id::{CheckpointId, EntryId};
+use self::layout::Role;
+use self::seal::{Action, Binding, Redaction};
+
+/// The largest record, draft or config that is read.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+
+/// One stored file, read strictly.
+#[derive(Debug)]
+pub struct Record {
+    pub path: String,
+    pub role: Role,
+    pub front: Front,
+    pub blocks: Vec<Block>,
+    pub bindings: Vec<Binding>,
+    pub actions: Vec<Action>,
+    pub splits: Vec<(EntryId, Target)>,
+    pub redactions: Vec<Redaction>,
+    pub flaws: Vec<Flaw>,
+    /// The hash of the text as it was read.
+    pub hash: String,
+    /// Positions in `blocks` of the entries, sorted by ID.
+    by_id: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Block {
+    Section(Section),
+    Entry(Arc<Entry>),
+}
+
+/// A heading that is no entry, and the text below it. Level 0 is text before any heading.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Section {
+    pub level: u8,
+    pub title: String,
+    pub text: String,
+}
+
+/// Why a stored file cannot be taken at its word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    Newer(i64),
+    Unsealed,
+    /// The content no longer has the hash in its name.
+    Edited,
+    Malformed(Problem),
+    Duplicate(EntryId, usize),
+    Secret(secrets::Secret),
+}
+
+/// Something wrong in a file, with its cause and fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub line: usize,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn new(line: usize, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { line, message: message.into(), hint: hint.into() }
+    }
+}
+
+impl Block {
+    pub fn entry(&self) -> Option<&Arc<Entry>> {
+        match self {
+            Self::Entry(entry) => Some(entry),
+            Self::Section(_) => None,
+        }
+    }
+
+    pub fn markdown(&self) -> String {
+        match self {
+            Self::Entry(entry) => entry.markdown(),
+            Self::Section(Section { level: 0, text, .. }) => format!("{text}\n"),
+            Self::Section(Section { level, title, text }) => {
+                let heading = format!("{} {title}", "#".repeat((*level).into()));
+                let gap = if text.is_empty() { "" } else { "\n\n" };
+                format!("{}{gap}{text}\n", heading.trim_end())
+            }
+        }
+    }
+}
+
+/// Spells blocks as the body of a file, each after a blank line.
+pub fn body(blocks: &[Block]) -> String {
+    blocks.iter().map(|block| format!("\n{}", block.markdown())).collect()
+}
+
+impl Record {
+    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.blocks.iter().filter_map(Block::entry)
+    }
+
+    pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
+        let at = self.by_id.binary_search_by_key(&Some(id), |at| self.blocks[*at].entry().map(|entry| &entry.id));
+        self.blocks[self.by_id[at.ok()?]].entry()
+    }
+
+    pub fn checkpoint(&self) -> Option<&CheckpointId> {
+        self.role.checkpoint()
+    }
+
+    pub fn is_on_index(&self) -> bool {
+        layout::is_on_index(&self.path)
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.flaws.contains(&Flaw::Edited)
+    }
+
+    pub fn date(&self) -> &str {
+        self.front.date.as_deref().unwrap_or_default()
+    }
+
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.blocks.iter().filter_map(|block| match block {
+            Block::Section(section) => Some(section),
+            Block::Entry(_) => None,
+        })
+    }
+
+    /// The text below a heading, with that of its subheadings.
+    pub fn section(&self, title: &str) -> Option<String> {
+        let mut rest = self.sections().skip_while(|section| !section.title.eq_ignore_ascii_case(title));
+        let first = rest.next()?;
+        let below = rest.take_while(|section| section.level > first.level);
+        let parts = [first.text.as_str()].into_iter().chain(below.flat_map(|s| [s.title.as_str(), s.text.as_str()]));
+        Some(parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")).filter(|text| !text.is_empty())
+    }
+}

@@ -1,0 +1,145 @@
+//! The last section of a sealed file: one JSON object a line, written by sealing alone.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::citation::Citation;
+use super::entry::Target;
+use super::fingerprint::Fingerprint;
+use super::id::EntryId;
+use super::vocabulary::{Impact, words};
+
+pub const OPENING: &str = "\n## Seal\n\n```jsonl\n";
+pub const CLOSING: &str = "```\n";
+
+words! {
+    /// The ways in which an entry can depend on a premise.
+    Dependence {
+        /// Declared by Derives from, or from the other end by Affects.
+        RestsOn = "rests-on",
+        ChallengedBy = "challenged-by",
+        /// Declared by Supersedes or Resolves.
+        Replaces = "replaces",
+    }
+}
+
+/// What speaks for a premise: sorted pairs of claim and fingerprint.
+pub type Form = Vec<(Target, Fingerprint)>;
+
+/// Someone's word that one text of an entry stands against one form of a premise.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Binding {
+    pub entry: EntryId,
+    pub text: Fingerprint,
+    pub link: Dependence,
+    pub premise: Target,
+    pub form: Form,
+    /// The text that this one took the place of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<(EntryId, Fingerprint)>,
+    /// Absent from a pin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Box<Verdict>>,
+    /// Present when the premise is a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cited: Option<Box<Cited>>,
+}
+
+/// The judgement that makes a binding a cascade entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Verdict {
+    pub impact: Impact,
+    pub note: String,
+    pub by: String,
+}
+
+/// What is kept of cited text so that it can be found again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cited {
+    pub place: Citation,
+    /// One more than the highest turn known for this link. It orders places without a clock.
+    pub turn: u32,
+    /// How many lines that are not blank it has.
+    pub lines: usize,
+    /// Hashes of a few of its lines, by which it is looked up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<u32>,
+    /// Hashes of the lines just before and just after a line range, nearest first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<(Vec<u32>, Vec<u32>)>,
+    /// How many other copies of the text each file held.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub copies: BTreeMap<String, usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+words! {
+    /// What an integration did about an entry.
+    Act { Promoted = "promoted", Declined = "declined", Updated = "updated", Added = "added", Overruled = "overruled" }
+}
+
+/// One line of an integration's log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub act: Act,
+    pub entry: EntryId,
+    pub reason: String,
+    /// The entry's fingerprint afterwards; for a declined one, that of the text declined.
+    pub text: Fingerprint,
+    /// The hash of the entry's file afterwards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The wording that this replaced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced: Option<(Fingerprint, String)>,
+}
+
+/// The mark that `redact` leaves.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Redaction {
+    pub reason: String,
+    pub by: String,
+    /// The fingerprints that entries had before any of their text was blanked.
+    pub texts: BTreeMap<EntryId, Fingerprint>,
+    /// The hash of all that precedes this line, since the one in the file's name no longer fits.
+    pub hash: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SealLine {
+    Bind(Binding),
+    Log(Action),
+    /// The entry replaces this one knowing of its other successors: a split, not a divergence.
+    Split {
+        entry: EntryId,
+        of: Target,
+    },
+    Redacted(Redaction),
+}
+
+impl SealLine {
+    pub fn json(&self) -> String {
+        serde_json::to_string(self).expect("seal lines have only string keys") + "\n"
+    }
+}
+
+/// Appends the seal to the front matter and body of a record.
+pub fn close(mut text: String, lines: impl IntoIterator<Item = SealLine>) -> String {
+    text.push_str(OPENING);
+    text.extend(lines.into_iter().map(|line| line.json()));
+    text + CLOSING
+}
+
+/// Splits a record into what precedes its seal and the seal's lines.
+pub fn split(text: &str) -> Option<(&str, &str)> {
+    let (body, seal) = text.rsplit_once(OPENING)?;
+    Some((body, seal.strip_suffix(CLOSING)?))
+}

@@ -1,0 +1,270 @@
+//! The strict reader. It accepts only what sealing writes, and reports the rest as flaws.
+
+use std::sync::Arc;
+
+use super::citation::Citation;
+use super::digest::name_hash;
+use super::entry::{Entry, Field, Link, Target};
+use super::front::{self, Front, FrontError};
+use super::id::EntryId;
+use super::layout::Role;
+use super::lines::{self, Line, Scanner};
+use super::seal::{self, SealLine};
+use super::vocabulary::LinkType;
+use super::{Block, Flaw, MAX_FILE_BYTES, Problem, Record, Section, mentions, secrets};
+
+impl Record {
+    /// Reads the file at `path`. What cannot be read is left out and noted in `flaws`.
+    pub fn read(path: &str, bytes: &[u8]) -> Self {
+        let mut record = Self {
+            path: path.to_owned(),
+            role: Role::of(path).unwrap_or(Role::Stray),
+            front: Front::default(),
+            blocks: Vec::new(),
+            bindings: Vec::new(),
+            actions: Vec::new(),
+            splits: Vec::new(),
+            redactions: Vec::new(),
+            flaws: Vec::new(),
+            hash: String::new(),
+            by_id: Vec::new(),
+        };
+        match std::str::from_utf8(bytes) {
+            _ if bytes.len() > MAX_FILE_BYTES => {
+                record.malformed(1, format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
+            }
+            Ok(text) => record.read_text(&lines::normalise(text)),
+            Err(_) if record.role.hash().is_some() => record.flaws.push(Flaw::Edited),
+            Err(_) => record.malformed(1, "the file is not UTF-8 text"),
+        }
+        record.sort_entries();
+        record
+    }
+
+    fn malformed(&mut self, line: usize, message: impl Into<String>) {
+        let hint = if self.is_on_index() {
+            "edit the index through `cera integrate`, which writes this format"
+        } else {
+            "move the text to a draft and seal it with `cera checkpoint`"
+        };
+        self.flaws.push(Flaw::Malformed(Problem::new(line, message, hint)));
+    }
+
+    fn read_text(&mut self, text: &str) {
+        self.hash = name_hash(text);
+        let parts = front::split(text);
+        match parts.map(|(toml, _)| Front::parse(toml)) {
+            Some(Err(FrontError::Newer(format))) => return self.flaws.push(Flaw::Newer(format)),
+            _ if self.role == Role::Stray => return self.flaws.push(Flaw::Unsealed),
+            Some(Ok(front)) => self.front = front,
+            Some(Err(FrontError::Invalid(why))) => self.malformed(2, format!("bad front matter: {why}")),
+            None => self.malformed(1, "there is no front matter between `+++` lines"),
+        }
+        let rest = parts.map_or(text, |(_, rest)| rest);
+        let first_line = line_of(text, rest);
+        let (body, seal) = seal::split(rest).unwrap_or((rest, ""));
+        let redacted_hash = self.read_seal(text, seal);
+        match self.role.clone() {
+            Role::Page(id) => self.read_page(id, body, first_line),
+            _ => self.read_body(body, first_line),
+        }
+        self.check_names();
+        if self.role.hash().is_some_and(|promised| !redacted_hash.unwrap_or(promised == self.hash)) {
+            // Whatever else is wrong with an edited file, the cure is to put it back.
+            self.flaws = vec![Flaw::Edited];
+        } else if self.role.hash().is_some() && seal::split(rest).is_none() {
+            self.flaws.push(Flaw::Unsealed);
+        }
+        self.flaws.extend(secrets::scan(text, &self.front.allow_secrets).into_iter().map(Flaw::Secret));
+    }
+
+    /// Returns whether the file's last redaction still fits it, if it has one.
+    fn read_seal(&mut self, text: &str, seal: &str) -> Option<bool> {
+        let mut fits = None;
+        for line in seal.lines() {
+            fits = fits.map(|_| false);
+            match serde_json::from_str(line) {
+                Ok(SealLine::Bind(binding)) => {
+                    if binding.verdict.as_ref().is_some_and(|v| v.note.trim().is_empty() || v.by.is_empty()) {
+                        self.malformed(line_of(text, line), "a cascade entry lacks its note or its author");
+                    } else {
+                        self.bindings.push(binding);
+                    }
+                }
+                Ok(SealLine::Log(action)) => self.actions.push(action),
+                Ok(SealLine::Split { entry, of }) => self.splits.push((entry, of)),
+                Ok(SealLine::Redacted(redaction)) => {
+                    fits = Some(redaction.hash == name_hash(&text[..offset_of(text, line)]));
+                    self.redactions.push(redaction);
+                }
+                Err(error) => self.malformed(line_of(text, line), format!("bad line in the seal: {error}")),
+            }
+        }
+        self.bindings.shrink_to_fit();
+        fits
+    }
+
+    /// A page is one claim, which rests on every entry that it names.
+    fn read_page(&mut self, id: EntryId, body: &str, line: usize) {
+        let mut links: Vec<Link> = Vec::new();
+        for (_, named) in mentions::ids_in(body) {
+            let link = Link::new(LinkType::DerivesFrom, named.into());
+            if !links.contains(&link) {
+                links.push(link);
+            }
+        }
+        self.read_body(body, line);
+        let title = id.to_string();
+        let page = Entry::new(id, 1, title, Vec::new(), links, lines::trim_blank(body).to_owned());
+        self.blocks.push(Block::Entry(Arc::new(Entry { line, ..page })));
+    }
+
+    fn read_body(&mut self, body: &str, first_line: usize) {
+        // In a log or a page, a heading that names an entry only speaks of it.
+        let holds_entries = !matches!(self.role, Role::Log(_) | Role::Page(_));
+        let mut scanner = Scanner::default();
+        let mut open = Open { level: 0, heading: "", id: None, line: first_line, start: 0 };
+        for (index, line) in body.split('\n').enumerate() {
+            let Line::Heading { level, text } = scanner.classify(line) else { continue };
+            let named = text.split_once(": ").and_then(|(id, title)| Some((EntryId::parse(id)?, title)));
+            let named = named.filter(|(id, _)| !id.is_page() && holds_entries);
+            if named.is_none() && open.id.is_some() && level > open.level {
+                continue;
+            }
+            let at = offset_of(body, line);
+            let (id, heading) = named.map_or((None, text), |(id, title)| (Some(id), title));
+            let start = (at + line.len() + 1).min(body.len());
+            let done = std::mem::replace(&mut open, Open { level, heading, id, line: first_line + index, start });
+            self.close(&done, &body[done.start..at]);
+        }
+        self.close(&open, &body[open.start..]);
+    }
+
+    fn close(&mut self, open: &Open<'_>, text: &str) {
+        let Some(id) = &open.id else {
+            let text = lines::trim_blank(text);
+            if open.level > 0 || !text.is_empty() {
+                let section = Section { level: open.level, title: open.heading.to_owned(), text: text.to_owned() };
+                self.blocks.push(Block::Section(section));
+            }
+            return;
+        };
+        let (mut fields, mut links, mut rest) = (Vec::new(), Vec::new(), text);
+        let mut line_number = open.line;
+        while let Some((line, after)) = rest.split_once('\n').filter(|(line, _)| !line.is_empty()) {
+            line_number += 1;
+            let Some((name, value)) = line.strip_prefix("- ").and_then(|field| field.split_once(": ")) else {
+                self.malformed(line_number, format!("expected a field or a blank line in {id}"));
+                break;
+            };
+            match LinkType::from_field(name) {
+                Some(kind) if read_links(kind, value, &mut links).is_none() => {
+                    self.malformed(line_number, format!("`{value}` is not a list of links"));
+                }
+                Some(_) => {}
+                None => fields.push(Field::new(name, value)),
+            }
+            rest = after;
+        }
+        let prose = lines::trim_blank(rest).to_owned();
+        fields.shrink_to_fit();
+        links.shrink_to_fit();
+        let entry = Entry::new(id.clone(), open.level, open.heading.to_owned(), fields, links, prose);
+        self.blocks.push(Block::Entry(Arc::new(Entry { line: open.line, ..entry })));
+    }
+
+    /// Checks that the front matter and the entries agree with the file's name.
+    fn check_names(&mut self) {
+        if !self.flaws.is_empty() {
+            return;
+        }
+        let group = self.role.group().map(str::to_owned);
+        let belongs = |id: &EntryId| Some(id.session_name().unwrap_or(id.as_str())) == group.as_deref();
+        let foreign: Vec<_> = self.entries().filter(|entry| !belongs(&entry.id)).cloned().collect();
+        for entry in foreign {
+            self.malformed(entry.line, format!("{} does not belong in this file", entry.id));
+            self.blocks.retain(|block| block.entry().is_none_or(|other| other.id != entry.id));
+        }
+        match self.role.clone() {
+            Role::Map(name) | Role::Note(name) => {
+                let Front { session, continues, date, focus, .. } = &self.front;
+                let own = continues.iter().all(|parent| parent.session() == name.session());
+                let next = continues.iter().map(super::id::CheckpointId::version).max().unwrap_or(0).checked_add(1);
+                if *session != Some(name.session()) || !own || next != Some(name.version()) {
+                    self.malformed(2, "`session` and `continues` do not fit the file's name");
+                } else if date.is_none() || focus.is_empty() {
+                    self.malformed(2, "`date` or `focus` is missing");
+                }
+            }
+            Role::IndexEntry(id) if self.entries().next().is_none() => {
+                self.malformed(1, format!("the file has no heading `{id}: title`"));
+            }
+            _ => {}
+        }
+    }
+
+    fn sort_entries(&mut self) {
+        let mut order: Vec<(&Arc<Entry>, usize)> =
+            self.blocks.iter().enumerate().filter_map(|(at, block)| Some((block.entry()?, at))).collect();
+        order.sort_by_key(|(entry, _)| &entry.id);
+        let twice = order.windows(2).filter(|pair| pair[0].0.id == pair[1].0.id);
+        self.flaws.extend(twice.map(|pair| Flaw::Duplicate(pair[1].0.id.clone(), pair[1].0.line)));
+        order.dedup_by_key(|(entry, _)| entry.id.clone());
+        self.by_id = order.into_iter().map(|(_, at)| at).collect();
+    }
+}
+
+/// The heading whose text is being read.
+struct Open<'a> {
+    level: u8,
+    heading: &'a str,
+    id: Option<EntryId>,
+    line: usize,
+    start: usize,
+}
+
+fn offset_of(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+fn line_of(text: &str, part: &str) -> usize {
+    text[..offset_of(text, part)].matches('\n').count() + 1
+}
+
+fn read_links(kind: LinkType, mut rest: &str, links: &mut Vec<Link>) -> Option<()> {
+    loop {
+        let (target, after) = if let Some(quoted) = rest.strip_prefix('"') {
+            let (text, after) = unquote(quoted, '"')?;
+            (Target::Source(text.into()), after)
+        } else if let Some(ticked) = rest.strip_prefix('`') {
+            let (text, after) = ticked.split_once('`')?;
+            (Target::File(Citation::parse(text).ok()?), after)
+        } else {
+            let (id, after) = rest.split_at(rest.find([',', ' ']).unwrap_or(rest.len()));
+            (Target::Entry(EntryId::parse(id)?), after)
+        };
+        let (gloss, after) = match after.strip_prefix(" (") {
+            Some(inner) => inner.split_once(')').map(|(gloss, after)| (Some(gloss.to_owned()), after))?,
+            None => (None, after),
+        };
+        links.push(Link { kind, target, gloss });
+        if after.is_empty() {
+            return Some(());
+        }
+        rest = after.strip_prefix(", ")?;
+    }
+}
+
+/// Reads up to an unescaped `close`, and returns the text and what follows it.
+pub(super) fn unquote(text: &str, close: char) -> Option<(String, &str)> {
+    let mut out = String::new();
+    let mut chars = text.char_indices().peekable();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => out.push(chars.next_if(|(_, next)| matches!(next, '"' | '\\')).map_or(c, |(_, next)| next)),
+            _ if c == close => return Some((out, &text[at + c.len_utf8()..])),
+            _ => out.push(c),
+        }
+    }
+    None
+}

@@ -1,0 +1,146 @@
+//! What changed in a text, in the marks of `git diff --word-diff`, so that it reads without colour.
+
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp, DiffTag};
+
+use super::page::{Page, Tone};
+
+/// Unchanged words kept on each side of a change.
+const CONTEXT: usize = 12;
+/// A summary shows this many words of one change, and this many changes.
+const RUN: usize = 60;
+const CHANGES: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    Summary,
+    Whole,
+}
+
+fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    // Past the deadline the diff is coarser, but still true.
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + Duration::from_secs(2)))
+}
+
+/// The words of a text. The end of its title is a word too, since no full stop marks it.
+fn words(text: &str) -> Vec<&str> {
+    let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
+    title.split_whitespace().chain((!rest.is_empty()).then_some("\n")).chain(rest.split_whitespace()).collect()
+}
+
+/// At most `head` words from the start and `tail` from the end.
+fn shortened<'a>(words: &[&'a str], head: usize, tail: usize) -> Vec<&'a str> {
+    if words.len() <= head.saturating_add(tail).saturating_add(3) {
+        return words.to_vec();
+    }
+    [&words[..head], &["…"], &words[words.len() - tail..]].concat()
+}
+
+/// Joins changes that only a word or two keep apart, which would otherwise read as confetti.
+fn merged(ops: &[DiffOp]) -> Vec<(bool, std::ops::Range<usize>, std::ops::Range<usize>)> {
+    let mut runs: Vec<(bool, std::ops::Range<usize>, std::ops::Range<usize>)> = Vec::new();
+    for (at, op) in ops.iter().enumerate() {
+        let (tag, old, new) = op.as_tag_tuple();
+        let is_change = tag != DiffTag::Equal || (old.len() <= 2 && at > 0 && at + 1 < ops.len());
+        match runs.last_mut() {
+            Some((true, was, now)) if is_change => (was.end, now.end) = (was.end.max(old.end), now.end.max(new.end)),
+            _ => runs.push((is_change, old, new)),
+        }
+    }
+    runs
+}
+
+pub fn words_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
+    let (old, new) = (words(before), words(after));
+    if old == new {
+        return lines_changed(page, indent, before, after, length);
+    }
+    // Titles are compared with titles, so that a change never spans the line break.
+    let title_end = |words: &[&str]| words.iter().position(|word| *word == "\n").unwrap_or(words.len());
+    let ((old_title, old_rest), (new_title, new_rest)) = (old.split_at(title_end(&old)), new.split_at(title_end(&new)));
+    for (old, new) in
+        [(old_title, new_title), (old_rest.get(1..).unwrap_or_default(), new_rest.get(1..).unwrap_or_default())]
+    {
+        page.flow(indent, indent, |page| marked(page, old, new, length));
+    }
+}
+
+fn marked(page: &mut Page, old: &[&str], new: &[&str], length: Length) {
+    let runs = merged(&compare(old, new));
+    let (most, longest) = if length == Length::Whole { (usize::MAX, usize::MAX) } else { (CHANGES * 2, RUN) };
+    for (at, (is_change, was, now)) in runs.iter().enumerate().take(most) {
+        page.text(if at == 0 { "" } else { " " });
+        if !is_change {
+            let head = if at == 0 && runs.len() > 1 { 0 } else { CONTEXT };
+            page.text(shortened(&old[was.clone()], head, if at + 1 == runs.len() { 0 } else { CONTEXT }).join(" "));
+            continue;
+        }
+        if !was.is_empty() {
+            page.put(Tone::Removed, format!("[-{}-]", shortened(&old[was.clone()], longest, 0).join(" ")));
+        }
+        if !now.is_empty() {
+            page.put(Tone::Added, format!("{{+{}+}}", shortened(&new[now.clone()], longest, 0).join(" ")));
+        }
+    }
+    if runs.len() > most {
+        page.put(Tone::Faint, " … (more changes follow)");
+    }
+}
+
+/// For code, where lines and their indentation matter.
+pub fn lines_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
+    let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let mut rows: Vec<(Tone, &str, &str)> = Vec::new();
+    for group in similar::group_diff_ops(compare(&old, &new), 2) {
+        rows.extend((!rows.is_empty()).then_some((Tone::Faint, " ", "…")));
+        for (tag, was, now) in group.iter().map(DiffOp::as_tag_tuple) {
+            let (tone, mark) = if tag == DiffTag::Equal { (Tone::Plain, " ") } else { (Tone::Removed, "-") };
+            rows.extend(old[was].iter().map(|line| (tone, mark, *line)));
+            rows.extend(new[now].iter().filter(|_| tag != DiffTag::Equal).map(|line| (Tone::Added, "+", *line)));
+        }
+    }
+    let most = if length == Length::Whole { usize::MAX } else { CHANGES * 2 };
+    for (tone, mark, line) in rows.iter().take(most) {
+        page.text(indent).put(*tone, format!("{mark} {line}").trim_end()).end();
+    }
+    if rows.len() > most {
+        page.text(indent).put(Tone::Faint, format!("  … {} more lines", rows.len() - most)).end();
+    }
+}
+
+/// The start of a text that has nothing to be compared with.
+pub fn excerpt(page: &mut Page, indent: &str, text: &str) {
+    page.prose(indent, &shortened(&words(text), RUN, 0).join(" ").replace(" \n ", "\n"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(before: &str, after: &str) -> String {
+        let mut page = Page::default();
+        words_changed(&mut page, "", before, after, Length::Summary);
+        anstream::adapter::strip_str(page.as_str()).to_string()
+    }
+
+    #[test]
+    fn marks_the_words_that_changed() {
+        assert_eq!(
+            shown("Load\nIt is 50 jobs\na second.", "Load\nIt is 900 jobs a second."),
+            "Load\nIt is [-50-]{+900+} jobs a second.\n"
+        );
+    }
+
+    #[test]
+    fn finds_a_change_at_the_end_of_a_long_text() {
+        let filler = ["word"; 500].join(" ");
+        let text = shown(&format!("T\n{filler} old"), &format!("T\n{filler} new"));
+        assert!(text.len() < 100 && text.ends_with("[-old-]{+new+}\n"), "{text}");
+    }
+
+    #[test]
+    fn shows_a_change_of_indentation_by_line() {
+        assert!(shown("T\n```\nif a:\n  b\n```", "T\n```\nif a:\nb\n```").contains("-   b\n+ b\n"));
+    }
+}

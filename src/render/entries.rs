@@ -1,0 +1,224 @@
+//! `show`, `list` and `log`.
+
+use super::diff::{self, Length};
+use super::findings::{self, Answer};
+use super::page::{Page, Tone, clipped};
+use crate::provenance::finding::counted;
+use crate::provenance::{Standing, State};
+use crate::recall::show::{Assessment, EntryReport, SessionReport, Shown};
+use crate::recall::{Card, Cards, log};
+use crate::record::Record;
+use crate::record::vocabulary::LinkType;
+
+/// How many dependants `show` names before it leaves the rest to `trace`.
+const DEPENDANTS: usize = 20;
+
+/// An entry's state and standing, and the tone that they call for.
+pub fn condition(card: &Card) -> (Tone, String) {
+    let tone = match card.standing {
+        None => Tone::Faint,
+        Some(Standing::Sound) => Tone::Good,
+        Some(Standing::Due) => Tone::Bad,
+        Some(_) => Tone::Wary,
+    };
+    (tone, card.standing.map_or_else(|| card.state.to_string(), |standing| format!("{}, {standing}", card.state)))
+}
+
+/// An entry on the current line.
+pub fn brief<'a>(page: &'a mut Page, card: &Card) -> &'a mut Page {
+    let (tone, words) = condition(card);
+    page.put(Tone::Name, &card.id)
+        .text("  ")
+        .text(clipped(&card.entry().title, 120))
+        .text("  ")
+        .put(tone, format!("[{words}]"))
+}
+
+pub fn list(page: &mut Page, cards: &Cards) {
+    table(page, &cards.cards);
+    if cards.truncated {
+        page.put(Tone::Faint, "… there are more; raise --limit").end();
+    }
+}
+
+fn table(page: &mut Page, cards: &[Card]) {
+    let id_width = cards.iter().map(|card| card.id.as_str().len()).max().unwrap_or(0).min(32);
+    let width = cards.iter().map(|card| condition(card).1.len()).max().unwrap_or(0);
+    for card in cards {
+        let (tone, words) = condition(card);
+        page.put(Tone::Name, format!("{:id_width$}  ", card.id))
+            .put(tone, format!("{words:width$}  "))
+            .line(&card.entry().title);
+    }
+}
+
+pub fn show(page: &mut Page, shown: &Shown) {
+    match shown {
+        Shown::Entry(report) => entry(page, report),
+        Shown::Session(report) => session(page, report),
+    }
+}
+
+fn row(page: &mut Page, name: &str, value: &str) {
+    page.flow("", "    ", |page| {
+        page.put(Tone::Faint, format!("{name}: ")).text(value);
+    });
+}
+
+/// How a link reads from its target's side.
+pub fn passive(kind: LinkType) -> &'static str {
+    match kind {
+        LinkType::Supersedes => "Superseded by",
+        LinkType::Resolves => "Resolved by",
+        LinkType::Retracts => "Retracted by",
+        LinkType::Challenges => "Challenged by",
+        LinkType::Affects => "Affected by",
+        LinkType::DerivesFrom => "Premise of",
+        LinkType::Related => "Related to",
+    }
+}
+
+fn entry(page: &mut Page, report: &EntryReport) {
+    let card = &report.card;
+    let (tone, words) = condition(card);
+    page.put(Tone::Name, &card.id).text(": ").put(Tone::Strong, &card.entry().title).end();
+    page.put(tone, words).end().gap();
+    for field in &card.entry().fields {
+        row(page, &field.name, &field.value);
+    }
+    page.gap().prose("", &card.entry().prose);
+
+    for group in report.links.chunk_by(|a, b| a.0.kind == b.0.kind) {
+        page.heading(group[0].0.kind.field());
+        for (link, named) in group {
+            match named {
+                Some(named) => brief(page.text("  "), named),
+                None => page.text("  ").text(&link.target),
+            };
+            page.put(Tone::Faint, link.gloss.as_ref().map(|gloss| format!("  ({gloss})")).unwrap_or_default()).end();
+        }
+    }
+    for group in report.bearings.chunk_by(|a, b| a.0 == b.0) {
+        related(page, passive(group[0].0), group.iter().map(|(_, card)| card));
+    }
+    if card.state == State::Superseded
+        && report.speakers.iter().any(|now| report.bearings.iter().all(|(_, by)| by.id != now.id))
+    {
+        related(page, "Now stands as", &report.speakers);
+    }
+    related(page, "In doubt because of", &report.doubt);
+    related(page, "Resting on it", report.dependants.iter().take(DEPENDANTS));
+    if report.dependants.len() > DEPENDANTS {
+        page.put(
+            Tone::Faint,
+            format!("  … and {} more: cera trace {} --down", report.dependants.len() - DEPENDANTS, card.id),
+        )
+        .end();
+    }
+    assessments(page, &report.assessments);
+    findings::findings(page, &report.owed, Answer::Named);
+
+    page.gap();
+    if let Some(record) = &card.session {
+        row(page, "Session", &format!("{}, {}", stamp(record), record.front.focus));
+    }
+    if let Some(alias) = card.alias.as_ref().filter(|alias| alias.session_name().is_none()) {
+        row(page, "In the index as", alias.as_str());
+    }
+    if let Some(source) = card.source() {
+        row(page, "Source", source);
+    }
+    row(page, "File", &format!("{}:{}", card.home.record.path, card.home.entry.line));
+}
+
+pub fn related<'a>(page: &mut Page, heading: &str, cards: impl IntoIterator<Item = &'a Card>) {
+    for (at, card) in cards.into_iter().enumerate() {
+        if at == 0 {
+            page.heading(heading);
+        }
+        brief(page.text("  "), card).end();
+    }
+}
+
+fn assessments(page: &mut Page, all: &[Assessment]) {
+    for (at, Assessment { binding, record }) in all.iter().enumerate() {
+        let Some(verdict) = &binding.verdict else { continue };
+        if at == 0 {
+            page.heading("Assessed");
+        }
+        page.line(format!("  {}, against {}, by {} on {}", verdict.impact, binding.premise, verdict.by, record.date()));
+        page.prose("    ", &verdict.note);
+    }
+}
+
+/// A record's session, version and date.
+pub fn stamp(record: &Record) -> String {
+    record.checkpoint().map_or_else(
+        || record.path.clone(),
+        |name| format!("{} V{:02}, {}", name.session(), name.version(), record.date()),
+    )
+}
+
+fn session(page: &mut Page, report: &SessionReport) {
+    let Some(last) = report.heads.last() else { return };
+    let front = &last.front;
+    page.put(Tone::Name, &report.id).text(": ").put(Tone::Strong, &front.focus).end().gap();
+    let rows = [
+        ("Date", front.date.clone()),
+        ("Author", front.author.clone()),
+        ("Mode", front.mode.map(|mode| mode.to_string())),
+        ("Tags", Some(front.tags.join(", "))),
+        ("Participants", Some(front.participants.join(", "))),
+        ("Source", front.source.clone()),
+    ];
+    for (name, value) in rows {
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            row(page, name, &value);
+        }
+    }
+    page.gap();
+    table(page, &report.cards);
+    for section in last.sections().filter(|section| !section.text.is_empty()) {
+        if section.title.is_empty() { page.gap() } else { page.heading(&section.title) }.prose("  ", &section.text);
+    }
+    page.heading(counted(report.checkpoints.len(), "checkpoint", "checkpoints"));
+    for record in &report.checkpoints {
+        page.line(format!("  {}", record.path));
+    }
+    if report.heads.len() > 1 {
+        page.gap()
+            .put(Tone::Bad, "This session has diverged.")
+            .line(format!(" Join it with `cera resume {}`.", report.id));
+    }
+}
+
+pub fn log(page: &mut Page, report: &log::Report) {
+    brief(page, &report.card).end();
+    for revision in &report.revisions {
+        let record = &revision.version.record;
+        let author = record.front.author.as_ref().map(|author| format!(", {author}")).unwrap_or_default();
+        page.heading(format!("{}{author}", stamp(record)));
+        match &revision.before {
+            None => _ = page.prose("    ", &revision.text),
+            Some(before) => diff::words_changed(page, "    ", before, &revision.text, Length::Whole),
+        }
+        for (tone, mark, links) in [(Tone::Removed, '-', &revision.unlinked), (Tone::Added, '+', &revision.linked)] {
+            for link in links {
+                page.put(tone, format!("    {mark} {}: {}", link.kind.field(), link.target)).end();
+            }
+        }
+    }
+    assessments(page, &report.assessments);
+    for (kind, by) in &report.endings {
+        related(page, passive(*kind), [by]);
+        if kind.replaces() {
+            diff::words_changed(
+                page,
+                "    ",
+                &report.card.entry().claim_text(),
+                &by.entry().claim_text(),
+                Length::Whole,
+            );
+        }
+    }
+}

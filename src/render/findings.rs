@@ -1,0 +1,229 @@
+//! Findings and refusals: what changed, what rests on it, and the command that answers it.
+
+use super::diff::{self, Length};
+use super::page::{Page, Tone, clipped};
+use crate::error::Error;
+use crate::provenance::explain::{DOUBT_CAP, Shift, assess_command};
+use crate::provenance::finding::{Finding, Rule, counted};
+use crate::record::entry::Target;
+use crate::record::id::EntryId;
+use crate::workflow::check::Report;
+
+/// How many dependants of one premise, premises, and findings of one rule are spelled out.
+const DEPENDANTS: usize = 8;
+const PREMISES: usize = 12;
+const OF_ONE_RULE: usize = 50;
+const WARNINGS: usize = 5;
+
+/// How the reader would answer what is due.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    /// By `cera assess`, which finds all this with `--all`.
+    Pending,
+    /// By `cera assess`, naming the premise.
+    Named,
+    /// In the draft, since the change is not in the record yet.
+    InDraft,
+}
+
+fn label(page: &mut Page, finding: &Finding) {
+    let tone = if finding.is_error() { Tone::Bad } else { Tone::Wary };
+    page.put(tone, format!("{}[{}]", finding.severity, finding.rule)).text(": ");
+}
+
+pub fn findings(page: &mut Page, all: &[Finding], answer: Answer) {
+    let (linked, plain): (Vec<&Finding>, Vec<&Finding>) = all.iter().partition(|finding| finding.explanation.is_some());
+    // What blocks comes last, where a terminal leaves it in view.
+    for is_error in [false, true] {
+        let of_severity = |these: &[&Finding]| {
+            these
+                .iter()
+                .filter(|finding| finding.is_error() == is_error)
+                .map(|finding| (*finding).clone())
+                .collect::<Vec<_>>()
+        };
+        singles(page, &of_severity(&plain));
+        let linked = of_severity(&linked);
+        let groups: Vec<&[Finding]> = linked.chunk_by(|a, b| (a.rule, &a.premise) == (b.rule, &b.premise)).collect();
+        for group in groups.iter().take(PREMISES) {
+            premise(page, group, answer);
+        }
+        if let Some(rest) = groups.get(PREMISES..).filter(|rest| !rest.is_empty()) {
+            let links = counted(rest.iter().map(|group| group.len()).sum(), "link", "links");
+            page.gap().line(format!(
+                "… and {links} to {}. `--json` lists them all.",
+                counted(rest.len(), "more premise", "more premises")
+            ));
+        }
+    }
+}
+
+fn singles(page: &mut Page, all: &[Finding]) {
+    let mut counts = std::collections::BTreeMap::<Rule, usize>::new();
+    let most = if all.first().is_some_and(Finding::is_error) { OF_ONE_RULE } else { WARNINGS };
+    for finding in all {
+        if *counts.entry(finding.rule).and_modify(|count| *count += 1).or_insert(1) > most {
+            continue;
+        }
+        label(page.gap(), finding);
+        page.put(Tone::Strong, &finding.message).end();
+        if let Some(path) = &finding.path {
+            page.put(Tone::Faint, "  at ")
+                .line(finding.line.map_or_else(|| path.clone(), |line| format!("{path}:{line}")));
+        }
+        page.put(Tone::Faint, "  fix: ").line(&finding.hint);
+    }
+    for (rule, count) in counts.into_iter().filter(|(_, count)| *count > most) {
+        page.gap().line(format!("… and {} more [{rule}]. `--json` lists them all.", count - most));
+    }
+}
+
+/// What happened to a premise, below a heading that names it.
+pub fn shift(page: &mut Page, premise: &Target, shift: &Shift) {
+    match (&shift.before, &shift.after) {
+        (Some(before), Some(after)) if matches!(premise, Target::File(_)) => {
+            diff::lines_changed(page, "    ", before, after, Length::Summary)
+        }
+        (Some(before), Some(after)) if before != after => {
+            diff::words_changed(page, "    ", before, after, Length::Summary)
+        }
+        (_, Some(text)) | (Some(text), None) => diff::excerpt(page, "    ", text),
+        (None, None) => {}
+    }
+}
+
+fn in_doubt(count: usize) -> String {
+    format!("{count}{} in doubt behind it", if count >= DOUBT_CAP { "+" } else { "" })
+}
+
+/// One line for a dependant that is due or deferred.
+pub fn dependant(page: &mut Page, finding: &Finding) {
+    let Some((entry, explanation)) = finding.entry.as_ref().zip(finding.explanation.as_ref()) else { return };
+    page.text("    ").put(Tone::Name, entry).text("  ").text(clipped(&explanation.title, 70));
+    if explanation.in_doubt > 0 {
+        page.put(Tone::Faint, format!("  ({})", in_doubt(explanation.in_doubt)));
+    }
+    page.end();
+}
+
+fn premise(page: &mut Page, group: &[Finding], answer: Answer) {
+    let first = &group[0];
+    let Some((premise, explanation)) = first.premise.as_ref().zip(first.explanation.as_ref()) else { return };
+    label(page.gap(), first);
+    let since = if first.rule == Rule::PremiseChanged { " since this draft was begun" } else { "" };
+    page.put(Tone::Strong, format!("{premise} {}{since}", explanation.shift.event)).end().end();
+    shift(page, premise, &explanation.shift);
+
+    let (one, many) = match first.rule {
+        Rule::CascadeDeferred => ("entry that rests on it was deferred", "entries that rest on it were deferred"),
+        Rule::PremiseChanged => ("entry is now pinned to the new wording", "entries are now pinned to the new wording"),
+        _ => ("entry must be assessed against it", "entries must be assessed against it"),
+    };
+    page.gap().line(format!("  {}:", counted(group.len(), one, many)));
+    // Those with the most behind them matter most.
+    let mut ranked: Vec<&Finding> = group.iter().collect();
+    ranked
+        .sort_by_key(|finding| std::cmp::Reverse(finding.explanation.as_ref().map(|explanation| explanation.in_doubt)));
+    let shown = if ranked.len() > DEPENDANTS + 2 { DEPENDANTS } else { ranked.len() };
+    for finding in &ranked[..shown] {
+        dependant(page, finding);
+    }
+    if shown < ranked.len() {
+        page.put(Tone::Faint, format!("    … and {} more. `--json` lists them all.", ranked.len() - shown)).end();
+    }
+    if answer != Answer::InDraft && first.rule != Rule::PremiseChanged {
+        // A deferral is closed only by name.
+        let by_name = group.len() <= 3 || first.rule == Rule::CascadeDeferred;
+        let named: Vec<EntryId> =
+            ranked[..shown].iter().filter(|_| by_name).filter_map(|finding| finding.entry.clone()).collect();
+        page.gap().line(if group.len() == 1 { "  If it still holds:" } else { "  If they still hold:" });
+        page.text("    ").put(Tone::Strong, assess_command(&named, premise)).end();
+    }
+}
+
+/// The other ways to answer, said once below all the findings.
+fn choices(page: &mut Page, all: &[Finding], answer: Answer) {
+    let due: Vec<&Finding> =
+        all.iter().filter(|finding| finding.rule == Rule::CascadeDue && finding.is_error()).collect();
+    let Some(first) = due.first().and_then(|finding| finding.entry.as_ref()) else { return };
+    let (entry, scope) = (
+        if due.len() == 1 { first.as_str() } else { "ENTRY" },
+        if answer == Answer::Pending { "--all" } else { "ENTRY" },
+    );
+    page.gap().line("Otherwise:");
+    for (what, command) in [
+        ("replace", format!("cera assess {entry} --impact logical --note \"why\" --replace-with \"new claim\"")),
+        ("retract", format!("cera assess {entry} --impact logical --note \"why\" --retract")),
+        (
+            "put off",
+            format!(
+                "cera assess {} --impact deferred --note \"what it waits for\"",
+                if due.len() == 1 { entry } else { scope }
+            ),
+        ),
+        ("be asked", "cera assess".to_owned()),
+    ] {
+        page.put(Tone::Faint, format!("  {what:<9} ")).line(command);
+    }
+}
+
+/// Findings, and then how to answer them.
+pub fn with_choices(page: &mut Page, all: &[Finding], answer: Answer) {
+    findings(page, all, answer);
+    choices(page, all, answer);
+}
+
+pub fn check(page: &mut Page, report: &Report) {
+    with_choices(page, &report.findings, if report.is_pending { Answer::Pending } else { Answer::Named });
+    let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
+    let warnings = report.findings.len() - errors;
+    let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings, "warning", "warnings")) };
+    let tally = format!("{}{warned}", counted(errors, "error", "errors"));
+    match (&report.subject, errors) {
+        (None, 0) => {}
+        (None, _) => {
+            _ = page
+                .gap()
+                .put(Tone::Bad, "cera refused this change")
+                .line(format!(" ({tally}). Answer the above, then try again."))
+        }
+        (Some(subject), 0) => _ = page.gap().put(Tone::Good, "Passed").line(format!(": {subject}{warned}.")),
+        (Some(subject), _) => _ = page.gap().put(Tone::Bad, "Failed").line(format!(": {subject} ({tally}).")),
+    }
+}
+
+pub fn error(page: &mut Page, error: &Error) {
+    if let Some(refusal) = &error.refusal {
+        findings(page, &refusal.findings, if refusal.cascade.is_some() { Answer::InDraft } else { Answer::Named });
+    }
+    let (first, rest) = error.message.split_once('\n').unwrap_or((&error.message, ""));
+    page.gap().put(Tone::Bad, if error.refusal.is_some() { "refused" } else { "error" }).text(": ").line(first).block(
+        "",
+        Tone::Plain,
+        rest,
+    );
+    if let Some(hint) = &error.hint {
+        page.put(Tone::Faint, "  fix: ").line(hint);
+    }
+    if error.refusal.as_ref().is_some_and(|refusal| refusal.cascade.is_some()) {
+        page.gap().prose(
+            "",
+            "Add the section below to the draft, and checkpoint again. For IMPACT write `none` or `wording` (it stands), \
+             `logical` (this draft revises, supersedes or retracts it) or `deferred`. To put them all off, pass `--defer REASON`.",
+        );
+        page.gap();
+    }
+}
+
+/// What someone needs to see in order to assess one link.
+pub fn question(page: &mut Page, finding: &Finding, with_premise: bool, (number, count): (usize, usize)) {
+    let Some((premise, explanation)) = finding.premise.as_ref().zip(finding.explanation.as_ref()) else { return };
+    page.end();
+    if with_premise {
+        page.put(Tone::Strong, format!("{premise} {}", explanation.shift.event)).end().end();
+        shift(page, premise, &explanation.shift);
+    }
+    page.gap().line(format!("({number}/{count}) Does this still hold?"));
+    dependant(page, finding);
+    diff::excerpt(page, "      ", &explanation.text);
+}

@@ -1,0 +1,11 @@
+//! Reports as text for people. Everything goes through [`Page`], which keeps users' text inert.
+
+mod diff;
+pub mod entries;
+pub mod findings;
+mod page;
+pub mod recording;
+pub mod status;
+pub mod trace;
+
+pub use self::page::{Page, Tone};

@@ -1,0 +1,165 @@
+//! Text on its way to a terminal or a log.
+
+use std::fmt::{Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+/// Lines longer than this are hard to read, however wide the terminal is.
+const WIDEST: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Name,
+    Good,
+    Bad,
+    Wary,
+    Removed,
+    Added,
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Faint => Style::new().dimmed(),
+            Self::Name => AnsiColor::Cyan.on_default(),
+            Self::Good | Self::Added => AnsiColor::Green.on_default(),
+            Self::Bad => AnsiColor::Red.on_default().bold(),
+            Self::Wary => AnsiColor::Yellow.on_default(),
+            Self::Removed => AnsiColor::Red.on_default(),
+        }
+    }
+}
+
+/// The only escape codes in a page are those of its tones, which the stream strips unless it is a terminal.
+#[derive(Default)]
+pub struct Page {
+    text: String,
+    /// `None` when the reader is no terminal, so lines are left whole.
+    width: Option<usize>,
+}
+
+/// Characters that would move the cursor, restyle the screen or reorder what is on it.
+fn is_unsafe(c: char) -> bool {
+    (c.is_control() && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+impl Page {
+    pub fn new(width: Option<usize>) -> Self {
+        Self { text: String::new(), width: width.map(|width| width.clamp(40, WIDEST)) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Adds to the current line.
+    pub fn put(&mut self, tone: Tone, text: impl Display) -> &mut Self {
+        let style = tone.style();
+        let _ = write!(self.text, "{style}");
+        for c in text.to_string().chars() {
+            if is_unsafe(c) {
+                self.text.extend(c.escape_default());
+            } else {
+                self.text.push(c);
+            }
+        }
+        let _ = write!(self.text, "{style:#}");
+        self
+    }
+
+    pub fn text(&mut self, text: impl Display) -> &mut Self {
+        self.put(Tone::Plain, text)
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.text.push('\n');
+        self
+    }
+
+    pub fn line(&mut self, text: impl Display) -> &mut Self {
+        self.text(text).end()
+    }
+
+    /// Leaves one blank line, unless this is the top of the page.
+    pub fn gap(&mut self) -> &mut Self {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.end();
+        }
+        self
+    }
+
+    pub fn heading(&mut self, text: impl Display) -> &mut Self {
+        self.gap().put(Tone::Strong, text).end()
+    }
+
+    /// Adds text of several lines, as it is.
+    pub fn block(&mut self, indent: &str, tone: Tone, text: &str) -> &mut Self {
+        for line in text.lines() {
+            if !line.is_empty() {
+                self.text(indent).put(tone, line);
+            }
+            self.end();
+        }
+        self
+    }
+
+    /// Adds what `write` writes, indented, and folded to fit a terminal.
+    pub fn flow(&mut self, first: &str, rest: &str, write: impl FnOnce(&mut Self)) -> &mut Self {
+        let mut inner = Self::default();
+        write(&mut inner);
+        for (at, line) in inner.text.lines().enumerate() {
+            let first = if at == 0 { first } else { rest };
+            let folded = self.width.map(|width| {
+                let options = textwrap::Options::new(width).initial_indent(first).subsequent_indent(rest);
+                let options = options
+                    .word_separator(textwrap::WordSeparator::AsciiSpace)
+                    .word_splitter(textwrap::WordSplitter::NoHyphenation);
+                textwrap::fill(line, options.break_words(false))
+            });
+            self.text.push_str(folded.unwrap_or_else(|| format!("{first}{line}")).trim_end());
+            self.end();
+        }
+        self
+    }
+
+    /// Adds a user's prose.
+    pub fn prose(&mut self, indent: &str, text: &str) -> &mut Self {
+        self.flow(indent, indent, |page| {
+            page.block("", Tone::Plain, text);
+        })
+    }
+}
+
+/// The start of `text`, on one line, in at most `most` characters.
+pub fn clipped(text: &str, most: usize) -> String {
+    let line = crate::record::lines::one_line(text);
+    if line.chars().count() <= most {
+        return line;
+    }
+    line.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown_and_not_obeyed() {
+        let mut page = Page::default();
+        page.line("a\u{1b}[2Jb\rc\u{9b}d\u{202e}e\nf\tg");
+        assert_eq!(page.as_str(), "a\\u{1b}[2Jb\\rc\\u{9b}d\\u{202e}e\\nf\tg\n");
+    }
+
+    #[test]
+    fn prose_is_folded_only_for_a_terminal() {
+        let text = ["word"; 12].join(" ");
+        assert_eq!(Page::new(None).prose("  ", &text).as_str().lines().count(), 1);
+        assert_eq!(Page::new(Some(40)).prose("  ", &text).as_str().lines().count(), 2);
+    }
+}

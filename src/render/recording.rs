@@ -1,0 +1,108 @@
+//! What the commands that write have done.
+
+use super::findings::{self, Answer};
+use super::page::{Page, Tone, clipped};
+use crate::provenance::finding::{Finding, Rule, counted, shell_word};
+use crate::setup::hooks::Outcome;
+use crate::workflow::{assess, checkpoint, drafts, init};
+
+/// How many entries or assessments are named one by one.
+const NAMED: usize = 30;
+
+pub fn init(page: &mut Page, report: &init::Report) {
+    if report.created_repository {
+        page.line("Created a git repository.");
+    }
+    if report.committed.is_empty() {
+        page.line(format!("cera is set up here. Trunk is `{}`.", report.trunk));
+    } else {
+        page.line(format!("Committed {}. Trunk is `{}`.", report.committed.join(", "), report.trunk));
+    }
+    hooks(page, &report.hooks);
+    for advice in &report.advice {
+        page.put(Tone::Wary, "To do: ").line(advice);
+    }
+    page.gap().line("Session maps are committed beside the code, so whoever can read the code can read them.");
+    page.text("Next: ").put(Tone::Strong, "cera new --focus \"what the conversation is about\"").end();
+}
+
+pub fn hooks(page: &mut Page, outcomes: &[Outcome]) {
+    for outcome in outcomes {
+        page.line(format!("Hook {}: {} ({})", outcome.name, outcome.action, outcome.path.display()));
+    }
+}
+
+/// What to do with a draft. Its path alone is the result, so that a script can take it.
+pub fn started(page: &mut Page, started: &drafts::Started) {
+    if started.existed {
+        page.line("This draft was already waiting, and is as you left it.");
+    } else if started.conflicts > 0 {
+        let entries = counted(started.conflicts, "entry", "entries");
+        page.line(format!(
+            "The session's branches disagree on {entries}. Keep one wording of each, and delete the <<<<<<< marks."
+        ));
+    }
+    page.line(format!("Edit the draft, then run: cera checkpoint {}", shell_word(&started.path.to_string_lossy())));
+}
+
+pub fn checkpoint(page: &mut Page, report: &checkpoint::Report) {
+    for (record, commit) in report.maps.iter().take(NAMED) {
+        let verb = match commit {
+            _ if report.dry_run => "Would seal",
+            Some(_) => "Committed",
+            None => "Staged",
+        };
+        let name =
+            record.checkpoint().map(|name| format!("{} V{:02}", name.session(), name.version())).unwrap_or_default();
+        page.gap().put(Tone::Good, verb).text(" ").put(Tone::Name, name).text(": ").line(&record.front.focus);
+        page.put(Tone::Faint, format!("  {}", record.path)).end();
+        let width = record.entries().map(|entry| entry.id.as_str().len()).max().unwrap_or(0);
+        for entry in record.entries().take(NAMED) {
+            page.put(Tone::Name, format!("  {:width$}  ", entry.id)).line(clipped(&entry.title, 80));
+        }
+        more(page, record.entries().count());
+    }
+    more(page, report.maps.len());
+}
+
+fn more(page: &mut Page, count: usize) {
+    if count > NAMED {
+        page.put(Tone::Faint, format!("  … and {} more", count - NAMED)).end();
+    }
+}
+
+/// The warnings of a checkpoint, and what is left to do.
+pub fn after_checkpoint(page: &mut Page, report: &checkpoint::Report) {
+    findings::with_choices(page, &report.findings, if report.dry_run { Answer::InDraft } else { Answer::Pending });
+    if report.dry_run {
+        return;
+    }
+    if report.findings.iter().any(Finding::is_error) {
+        page.gap().line("The map is staged. `git commit` will be refused until the above is assessed.");
+    } else if report.mid_merge {
+        page.gap().line("A merge is under way, so the map was staged. Finish with `git commit`.");
+    }
+}
+
+pub fn assessed(page: &mut Page, report: &assess::Report) {
+    page.put(Tone::Good, "Staged ").line(&report.note.path);
+    for (finding, impact) in report.assessed.iter().take(NAMED) {
+        if let Some((entry, premise)) = finding.entry.as_ref().zip(finding.premise.as_ref()) {
+            page.text("  ").put(Tone::Name, entry).line(format!(": {impact}, against {premise}"));
+        }
+    }
+    more(page, report.assessed.len());
+    for entry in report.note.entries().take(NAMED) {
+        page.text("  new: ").put(Tone::Name, &entry.id).text("  ").line(clipped(&entry.title, 80));
+    }
+}
+
+pub fn after_assess(page: &mut Page, report: &assess::Report) {
+    findings::with_choices(page, &report.remaining, Answer::Pending);
+    let due = report.remaining.iter().filter(|finding| finding.rule == Rule::CascadeDue).count();
+    page.gap().line(match due {
+        _ if report.remaining.is_empty() => "Nothing stands in the way now. Run `git commit`.".to_owned(),
+        0 => "Mend the above, then run `git commit`.".to_owned(),
+        _ => format!("{} still due before `git commit`.", counted(due, "link is", "links are")),
+    });
+}

@@ -1,0 +1,59 @@
+//! `status`.
+
+use super::page::{Page, Tone, clipped};
+use crate::provenance::finding::{Finding, Rule, counted};
+use crate::workflow::status::Report;
+
+/// How many lines each part gets.
+const LINES: usize = 10;
+
+fn part(page: &mut Page, heading: &str, lines: &[String]) {
+    if lines.is_empty() {
+        return;
+    }
+    page.heading(heading);
+    for line in lines.iter().take(LINES) {
+        page.line(format!("  {line}"));
+    }
+    if lines.len() > LINES {
+        page.put(Tone::Faint, format!("  … and {} more", lines.len() - LINES)).end();
+    }
+}
+
+fn summary(finding: &Finding) -> String {
+    match (&finding.explanation, &finding.path) {
+        (Some(explanation), _) => format!("{} ({})", finding.message, clipped(&explanation.title, 50)),
+        (None, Some(path)) if finding.entry.is_none() => format!("{path}: {}", finding.message),
+        (None, _) => finding.message.clone(),
+    }
+}
+
+pub fn status(page: &mut Page, report: &Report) {
+    let size = format!(
+        "{} in {}",
+        counted(report.entries, "entry", "entries"),
+        counted(report.sessions, "session", "sessions")
+    );
+    page.put(Tone::Strong, report.place.as_deref().unwrap_or("detached HEAD")).text(": ").text(size);
+    let retired = report.entries - report.standings.iter().map(|(_, count)| count).sum::<usize>();
+    let counts =
+        report.standings.iter().map(|(standing, count)| (standing.as_str(), *count)).chain([("retired", retired)]);
+    let counts: Vec<String> =
+        counts.filter(|(_, count)| *count > 0).map(|(word, count)| format!("{count} {word}")).collect();
+    page.line(if counts.is_empty() { String::new() } else { format!(" ({})", counts.join(", ")) });
+
+    let those = |wanted: &dyn Fn(&Finding) -> bool| {
+        report.findings.iter().filter(|finding| wanted(finding)).map(summary).collect::<Vec<_>>()
+    };
+    part(page, "Invalid", &those(&|finding| finding.is_error() && finding.rule != Rule::CascadeDue));
+    part(page, "Due", &those(&|finding| finding.rule == Rule::CascadeDue));
+    part(page, "Deferred", &those(&|finding| finding.rule == Rule::CascadeDeferred));
+    part(page, "Staged", &report.staged);
+    if !report.next.is_empty() {
+        page.heading("Next");
+    }
+    let width = report.next.iter().map(|advice| advice.command.chars().count()).max().unwrap_or(0);
+    for advice in &report.next {
+        page.text(format!("  {:width$}  ", advice.command)).put(Tone::Faint, format!("# {}", advice.why)).end();
+    }
+}

@@ -1,0 +1,81 @@
+//! `trace`, as a tree.
+
+use super::entries::brief;
+use super::page::{Page, Tone};
+use crate::provenance::{Cover, Direction};
+use crate::recall::trace::{Node, Report, Step};
+use crate::record::seal::Dependence;
+
+/// Below this depth the tree stops moving right, and each line says how deep it is.
+const DEEPEST: usize = 16;
+
+fn name(page: &mut Page, node: &Node) {
+    match &node.card {
+        Some(card) => brief(page, card),
+        None => page.text(&node.target),
+    };
+}
+
+pub fn trace(page: &mut Page, report: &Report) {
+    let start = &report.nodes[0];
+    name(page, start);
+    page.end();
+    // A stack, because chains can be deeper than recursion allows.
+    let mut stack: Vec<(&Step, String, bool)> = Vec::new();
+    let push = |stack: &mut Vec<_>, at: usize, prefix: &str| {
+        stack.extend(
+            report.nodes[at]
+                .steps
+                .iter()
+                .rev()
+                .enumerate()
+                .map(|(from_end, step)| (step, prefix.to_owned(), from_end == 0)),
+        );
+    };
+    push(&mut stack, 0, "");
+    while let Some((step, prefix, is_last)) = stack.pop() {
+        let node = &report.nodes[step.to];
+        page.put(Tone::Faint, format!("{prefix}{}", if is_last { "└─ " } else { "├─ " }));
+        if step.is_first {
+            name(page, node);
+        } else {
+            page.put(Tone::Faint, format!("{} (shown elsewhere)", node.target));
+        }
+        let remarks = remarks(step, node, report.direction);
+        if !remarks.is_empty() {
+            page.put(Tone::Wary, format!("  ({})", remarks.join(", ")));
+        }
+        page.end();
+        if step.is_first {
+            let more = if node.depth >= DEEPEST {
+                ""
+            } else if is_last {
+                "   "
+            } else {
+                "│  "
+            };
+            push(&mut stack, step.to, &format!("{prefix}{more}"));
+        }
+    }
+    if report.truncated {
+        page.put(Tone::Faint, "… there is more; raise --depth or --limit").end();
+    } else if start.steps.is_empty() {
+        page.put(
+            Tone::Faint,
+            if report.direction == Direction::Up { "It rests on nothing." } else { "Nothing rests on it." },
+        )
+        .end();
+    }
+}
+
+fn remarks(step: &Step, node: &Node, direction: Direction) -> Vec<String> {
+    let stands_in = direction == Direction::Up && node.card.is_some() && node.target != step.edge.premise;
+    let remarks = [
+        (step.edge.link == Dependence::ChallengedBy, "a challenge".to_owned()),
+        (stands_in, format!("in place of {}", step.edge.declared)),
+        (step.cover == Cover::Due, "link due".to_owned()),
+        (step.cover == Cover::Deferred, "link deferred".to_owned()),
+        (node.depth > DEEPEST, format!("depth {}", node.depth)),
+    ];
+    remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect()
+}

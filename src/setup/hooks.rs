@@ -1,0 +1,200 @@
+//! Installs git hooks without disturbing the ones that are there.
+//!
+//! Our lines go between markers, just below a shell script's first line, so that a later `exit`
+//! or `exec` cannot skip them. Any other sort of hook is renamed within its folder and run from
+//! ours. Either way, uninstalling gives back the same bytes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::disk;
+use crate::error::{At, Error, Result};
+use crate::git::Repo;
+use crate::record::vocabulary::words;
+
+const BEGIN: &str = "# >>> cera >>>\n";
+const END: &str = "# <<< cera <<<\n";
+/// In a file that we made, so that uninstalling knows to delete it.
+const OWN_START: &str = "#!/bin/sh\n# This hook was created by cera.\n";
+const SET_ASIDE: &str = "before-cera";
+/// Where the hooks find cera when a git client has a shorter PATH than the shell.
+const PROGRAM_KEY: &str = "cera.program";
+
+#[derive(Clone, Copy)]
+pub struct Hook {
+    pub name: &'static str,
+    script: &'static str,
+}
+
+pub const LOCAL: &[Hook] = &[
+    Hook { name: "pre-commit", script: include_str!("../../hooks/pre-commit") },
+    Hook { name: "pre-merge-commit", script: include_str!("../../hooks/pre-merge-commit") },
+];
+
+words! {
+    /// What was done to a hook.
+    Action { Installed = "installed", Unchanged = "unchanged", Removed = "removed", Absent = "absent" }
+}
+
+pub struct Outcome {
+    pub name: &'static str,
+    pub path: PathBuf,
+    pub action: Action,
+}
+
+impl Hook {
+    fn block(self) -> String {
+        // A checkout on Windows may have given the script CRLF line ends before it was embedded.
+        self.script.lines().skip(1).flat_map(|line| [line, "\n"]).collect()
+    }
+}
+
+/// The folder to put hooks in. Husky rewrites the one that git uses, and runs those in its parent.
+fn folder(repo: &Repo) -> Result<(PathBuf, bool)> {
+    let used = repo.hooks_dir()?;
+    Ok(
+        match used
+            .parent()
+            .filter(|parent| used.ends_with("_") && (parent.ends_with(".husky") || used.join("h").exists()))
+        {
+            Some(parent) => (parent.to_owned(), true),
+            None => (used, false),
+        },
+    )
+}
+
+fn find(text: &[u8], part: &str) -> Option<usize> {
+    text.windows(part.len()).position(|window| window == part.as_bytes())
+}
+
+/// Where our lines are in a script, if it has them.
+fn marked(path: &Path, text: &[u8]) -> Result<Option<std::ops::Range<usize>>> {
+    let line_end = |at: usize| find(&text[at..], "\n").map_or(text.len(), |end| at + end + 1);
+    match (find(text, BEGIN.trim_end()), find(text, END.trim_end())) {
+        (None, None) => Ok(None),
+        (Some(start), Some(end)) if start < end => Ok(Some(start..line_end(end))),
+        _ => Err(Error::new(format!("{} has only one of cera's two marker lines", path.display()))
+            .hint("delete what is left of cera's lines by hand, and run this again")),
+    }
+}
+
+pub fn install(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
+    let (folder, is_husky) = folder(repo)?;
+    if folder.exists() && !folder.is_dir() {
+        return Err(Error::new(format!("hooks are switched off: core.hooksPath is {}", folder.display()))
+            .hint("unset it, or pass --no-hooks"));
+    }
+    let mut outcomes = Vec::new();
+    for hook in hooks {
+        let path = folder.join(hook.name);
+        let old = disk::read_if_present(&path)?;
+        let text = old.as_deref().unwrap_or_default();
+        let block = hook.block();
+        let new = match (marked(&path, text)?, insertion_point(text, is_husky)) {
+            (Some(ours), _) => [&text[..ours.start], block.as_bytes(), &text[ours.end..]].concat(),
+            (None, _) if old.is_none() && !path.is_symlink() => [OWN_START, &block].concat().into_bytes(),
+            (None, Some(at)) if !path.is_symlink() && (is_husky || is_executable(&path)) => {
+                [&text[..at], block.as_bytes(), &text[at..]].concat()
+            }
+            (None, _) => {
+                let aside = path.with_extension(SET_ASIDE);
+                if aside.exists() {
+                    return Err(Error::new(format!("{} is in the way", aside.display()))
+                        .hint("move or delete it, and run this again"));
+                }
+                fs::rename(&path, &aside).at("rename", &path)?;
+                [OWN_START, &block, &chain()].concat().into_bytes()
+            }
+        };
+        let is_current = old.as_ref() == Some(&new) && (is_husky || is_executable(&path));
+        if !is_current {
+            let is_plain_husky_file = is_husky && old.is_some();
+            disk::write(&path, new)?;
+            if !is_plain_husky_file {
+                make_executable(&path)?;
+            }
+        }
+        outcomes.push(Outcome {
+            name: hook.name,
+            path,
+            action: if is_current { Action::Unchanged } else { Action::Installed },
+        });
+    }
+    if let Ok(program) = std::env::current_exe() {
+        repo.set_config(PROGRAM_KEY, program)?;
+    }
+    Ok(outcomes)
+}
+
+fn chain() -> String {
+    format!("if [ -x \"$0.{SET_ASIDE}\" ]; then exec \"$0.{SET_ASIDE}\" \"$@\"; fi\n")
+}
+
+/// Where our lines can go, if this is a script for a POSIX shell.
+fn insertion_point(text: &[u8], is_husky: bool) -> Option<usize> {
+    if !text.starts_with(b"#!") {
+        return is_husky.then_some(0);
+    }
+    let end = find(text, "\n")?;
+    let first = std::str::from_utf8(&text[..end]).ok()?;
+    first.split([' ', '/']).any(|word| matches!(word, "sh" | "bash" | "dash" | "ksh" | "zsh")).then_some(end + 1)
+}
+
+pub fn uninstall(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
+    let (folder, _) = folder(repo)?;
+    let mut outcomes = Vec::new();
+    for hook in hooks {
+        let path = folder.join(hook.name);
+        let text = disk::read_if_present(&path)?.unwrap_or_default();
+        let ours = marked(&path, &text)?;
+        if let Some(ours) = &ours {
+            let rest = [&text[..ours.start], &text[ours.end..]].concat();
+            if rest == OWN_START.as_bytes() {
+                disk::remove(&path)?;
+            } else if rest == [OWN_START, &chain()].concat().as_bytes() {
+                fs::rename(path.with_extension(SET_ASIDE), &path).at("put back", &path)?;
+            } else {
+                disk::write(&path, rest)?;
+            }
+        }
+        outcomes.push(Outcome {
+            name: hook.name,
+            path,
+            action: if ours.is_some() { Action::Removed } else { Action::Absent },
+        });
+    }
+    repo.unset_config(PROGRAM_KEY)?;
+    Ok(outcomes)
+}
+
+/// Whether git would run our lines in this hook.
+pub fn is_reached(repo: &Repo, name: &str) -> Result<bool> {
+    let (folder, _) = folder(repo)?;
+    let has_lines = fs::read(folder.join(name)).is_ok_and(|text| find(&text, BEGIN.trim_end()).is_some());
+    Ok(has_lines && is_executable(&repo.hooks_dir()?.join(name)))
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path).is_ok_and(|file| file.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(path: &Path) -> bool {
+    path.exists()
+}
+
+#[cfg(unix)]
+fn make_executable(path: &Path) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    if is_executable(path) {
+        return Ok(());
+    }
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).at("make executable", path)
+}
+
+#[cfg(not(unix))]
+fn make_executable(_: &Path) -> Result<()> {
+    Ok(())
+}

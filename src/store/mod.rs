@@ -1,0 +1,177 @@
+//! Snapshots of the store, read lazily.
+//!
+//! A snapshot knows every record's path from the start, and parses a record only when the rules
+//! ask for it. Snapshots of one repository share parsed records, and share the lookup from a
+//! mention to the records that hold it (`cache`).
+
+mod cache;
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rayon::prelude::*;
+
+use self::cache::Mentions;
+use crate::anchor::Files;
+use crate::error::{Error, Result};
+use crate::git::{Listed, Repo, Tree};
+use crate::provenance::gate::Delta;
+use crate::provenance::{Facts, Key};
+use crate::record::id::PAGES;
+use crate::record::layout::{CASCADES, ENTRIES, LOG, Role, SESSIONS};
+use crate::record::{Flaw, Record};
+
+/// What the snapshots of one repository share.
+pub struct Store {
+    slots: Mutex<HashMap<u64, Arc<Slot>>>,
+    mentions: Mutex<Mentions>,
+}
+
+/// One content at one path.
+struct Slot {
+    identity: u64,
+    file: Listed,
+    role: Role,
+    record: OnceLock<Arc<Record>>,
+}
+
+/// The records of one code tree and one index tree.
+pub struct Snapshot {
+    store: Arc<Store>,
+    pub tree: Tree,
+    /// Sorted by group, then path.
+    slots: Vec<Arc<Slot>>,
+    by_identity: HashMap<u64, usize>,
+    indexed: OnceLock<()>,
+}
+
+fn hash_of(what: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    what.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Store {
+    pub fn new(repo: &Repo) -> Arc<Self> {
+        let mentions = Mentions::new(repo.common_dir.join("cera").join("cache"));
+        Arc::new(Self { slots: Mutex::default(), mentions: Mutex::new(mentions) })
+    }
+
+    pub fn snapshot(self: &Arc<Self>, code: Tree, index: &Tree) -> Result<Snapshot> {
+        let mut files = [code.list(SESSIONS)?, code.list(CASCADES)?, index.list(ENTRIES)?, index.list(LOG)?].concat();
+        for page in PAGES {
+            files.extend(index.find(page)?);
+        }
+        let mut known = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = Vec::with_capacity(files.len());
+        for file in files {
+            let on_disk = file.id.is_none().then(|| code.content(&file)).transpose()?;
+            let identity = hash_of((&file.path, file.id, &on_disk));
+            if let Some(slot) = known.get(&identity) {
+                slots.push(slot.clone());
+            } else if let Some(role) = Role::of(&file.path) {
+                let slot = Arc::new(Slot { identity, file, role, record: OnceLock::new() });
+                if let Some(bytes) = on_disk {
+                    slot.record.get_or_init(|| parse(&code, &slot.file.path, &bytes));
+                }
+                known.insert(identity, slot.clone());
+                slots.push(slot);
+            }
+        }
+        slots.sort_by(|a, b| (a.role.group(), &a.file.path).cmp(&(b.role.group(), &b.file.path)));
+        let by_identity = slots.iter().enumerate().map(|(at, slot)| (slot.identity, at)).collect();
+        Ok(Snapshot { store: self.clone(), tree: code, slots, by_identity, indexed: OnceLock::new() })
+    }
+}
+
+fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Arc<Record> {
+    let record = Record::read(path, bytes);
+    if let Some(Flaw::Newer(format)) = record.flaws.first() {
+        tree.repo().note_fault(Error::newer_format(path, *format));
+    }
+    Arc::new(record)
+}
+
+impl Snapshot {
+    fn load(&self, slot: &Slot) -> Arc<Record> {
+        let read = || parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.content(&slot.file)));
+        slot.record.get_or_init(read).clone()
+    }
+
+    /// Threads are started only when there is enough work to pay for them.
+    fn load_all<T: Send>(&self, slots: &[&Arc<Slot>], then: impl Fn(&Slot, Arc<Record>) -> T + Sync) -> Vec<T> {
+        let one = |slot: &&Arc<Slot>| then(slot, self.load(slot));
+        if slots.len() < 64 { slots.iter().map(one).collect() } else { slots.par_iter().map(one).collect() }
+    }
+
+    fn only_here(&self, other: &Self) -> Vec<Arc<Record>> {
+        let own: Vec<_> = self.slots.iter().filter(|slot| !other.by_identity.contains_key(&slot.identity)).collect();
+        self.load_all(&own, |_, record| record)
+    }
+
+    /// The records by which this differs from `base`.
+    pub fn since(&self, base: &Self) -> Delta {
+        Delta { added: self.only_here(base), removed: base.only_here(self) }
+    }
+
+    /// The names of the sessions, sorted, without reading any.
+    pub fn sessions(&self) -> Vec<&str> {
+        let sealed = self.slots.iter().filter(|slot| slot.role.checkpoint().is_some());
+        let mut names: Vec<&str> = sealed.filter_map(|slot| slot.role.group()).collect();
+        names.dedup();
+        names
+    }
+
+    /// Makes sure that the lookup covers every record here.
+    fn index(&self, mentions: &mut Mentions) {
+        let missing: Vec<_> = self.slots.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
+        mentions.add(self.load_all(&missing, |slot, record| (slot.identity, Key::all_in(&record))));
+        // A record that could not be read must be met again by the next run.
+        if self.tree.repo().intact().is_ok() {
+            mentions.save_if_stale(|identity| self.by_identity.contains_key(&identity));
+        }
+    }
+}
+
+impl Facts for Snapshot {
+    fn group(&self, name: &str) -> Vec<Arc<Record>> {
+        let start = self.slots.partition_point(|slot| slot.role.group() < Some(name));
+        self.slots[start..]
+            .iter()
+            .take_while(|slot| slot.role.group() == Some(name))
+            .map(|slot| self.load(slot))
+            .collect()
+    }
+
+    fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
+        let mut mentions = self.store.mentions.lock().unwrap_or_else(PoisonError::into_inner);
+        self.indexed.get_or_init(|| self.index(&mut mentions));
+        let found = loop {
+            match mentions.find(key) {
+                Some(found) => break found,
+                // The cache was damaged and has been dropped, so read what it had covered.
+                None => {
+                    let all: Vec<_> =
+                        self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
+                    let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
+                    mentions.add(self.load_all(&all, |slot, record| (slot.identity, Key::all_in(&record))));
+                    self.index(&mut mentions);
+                }
+            }
+        };
+        drop(mentions);
+        let mut here: Vec<usize> =
+            found.iter().filter_map(|identity| self.by_identity.get(identity).copied()).collect();
+        here.sort_unstable();
+        here.into_iter().map(|at| self.load(&self.slots[at])).collect()
+    }
+
+    fn records(&self) -> Vec<Arc<Record>> {
+        self.load_all(&self.slots.iter().collect::<Vec<_>>(), |_, record| record)
+    }
+
+    fn files(&self) -> &dyn Files {
+        &self.tree
+    }
+}

@@ -1,0 +1,276 @@
+//! `cera assess`: answers what is due with a cascade note.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::check::Gate;
+use super::checkpoint::append_cascade;
+use super::project::{Project, fresh_session, not_set_up, today};
+use super::staging::{self, Then};
+use crate::error::{Error, Result};
+use crate::provenance::finding::{self, Finding, Rule, listed};
+use crate::provenance::gate;
+use crate::provenance::sealing::{self, Request};
+use crate::provenance::{Cover, Graph, Overlay};
+use crate::recall::lookup;
+use crate::record::draft::{Draft, DraftBlock, DraftEntry, Name};
+use crate::record::entry::{Field, Link, Target};
+use crate::record::id::EntryId;
+use crate::record::seal::Dependence;
+use crate::record::vocabulary::{Impact, Kind, LinkType, TAGS, WEIGHT};
+use crate::record::{Record, lines};
+use crate::store::Snapshot;
+
+/// Which links to assess.
+#[derive(Default)]
+pub struct Selection {
+    pub entries: Vec<String>,
+    /// All that this branch and the pending commit made due.
+    pub all: bool,
+    pub premise: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Judgement {
+    pub impact: Impact,
+    pub note: String,
+    pub remedy: Option<Remedy>,
+}
+
+/// What becomes of an entry that no longer holds.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Remedy {
+    /// The first line is the successor's title.
+    Replace(String),
+    Retract,
+}
+
+pub struct Report {
+    pub note: Arc<Record>,
+    pub assessed: Vec<(Finding, Impact)>,
+    /// What still stands in the way of the commit.
+    pub remaining: Vec<Finding>,
+}
+
+pub struct Assessor<'a> {
+    gate: Gate<'a>,
+    staged: Snapshot,
+}
+
+impl<'a> Assessor<'a> {
+    pub fn new(project: &'a Project) -> Result<Self> {
+        let staged = project.repo.staged()?;
+        let gate = Gate::new(project, &project.repo.tree(project.repo.head()?)?, &staged)?.ok_or_else(not_set_up)?;
+        Ok(Self { gate, staged: project.snapshot(staged)? })
+    }
+
+    /// The links that await assessment among those selected. Selecting nothing gives all that are due.
+    pub fn select(&self, selection: &Selection) -> Result<Vec<Finding>> {
+        let graph = Graph::new(&self.staged);
+        let mut found = if selection.all { self.made_due_here()? } else { Vec::new() };
+        let premise = selection.premise.as_deref().map(|name| lookup::premise(&graph, name)).transpose()?;
+        let lineage = premise.as_ref().map(|premise| graph.lineage(premise));
+        let is_wanted = |finding: &Finding| {
+            let named = finding.premise.as_ref().map(|named| graph.canonical(named));
+            lineage.as_ref().is_none_or(|lineage| named.is_some_and(|named| lineage.contains(&named)))
+        };
+        if selection.entries.is_empty() && !selection.all {
+            found = gate::everything(&graph);
+        }
+        found.retain(|finding| finding.rule == Rule::CascadeDue && is_wanted(finding));
+        for name in &selection.entries {
+            let id = graph.claim_id(&lookup::entry(&graph, name)?);
+            let mut own = graph.owed(&id);
+            own.retain(is_wanted);
+            // What is due comes first; an earlier deferral is closed only when it is all that is left.
+            if own.iter().any(|finding| finding.rule == Rule::CascadeDue) {
+                own.retain(|finding| finding.rule == Rule::CascadeDue);
+            }
+            if own.is_empty() {
+                let on = premise.as_ref().map(|premise| format!(" on {premise}")).unwrap_or_default();
+                return Err(Error::refused(format!("{id} is neither due nor deferred{on}"), Vec::new())
+                    .hint(format!("`cera show {id}` gives its standing")));
+            }
+            found.extend(own);
+        }
+        finding::tidy(&mut found);
+        self.gate.project.repo.intact()?;
+        Ok(found)
+    }
+
+    /// Gives one judgement to all that is selected.
+    pub fn judge_all(&self, selection: &Selection, judgement: &Judgement) -> Result<Vec<(Finding, Judgement)>> {
+        judgement.check()?;
+        if selection.entries.is_empty() && !selection.all && selection.premise.is_none() {
+            return Err(Error::new("nothing was chosen to assess").hint("name the entries, or pass --premise or --all"));
+        }
+        let found = self.select(selection)?;
+        if matches!(judgement.remedy, Some(Remedy::Replace(_)))
+            && found.iter().any(|finding| finding.entry != found[0].entry)
+        {
+            return Err(Error::new("--replace-with replaces one entry, and several are chosen")
+                .hint("name one entry at a time"));
+        }
+        Ok(found.into_iter().map(|finding| (finding, judgement.clone())).collect())
+    }
+
+    fn made_due_here(&self) -> Result<Vec<Finding>> {
+        let project = self.gate.project;
+        let mut found = self.gate.pending(&self.staged)?;
+        let mut forks = Vec::new();
+        let tips = project.repo.tips(&self.gate.config.trunk)?;
+        // On trunk itself, the branch is what has not been pushed.
+        let tips = if self.gate.is_on_trunk()? { &tips[..tips.len().min(1)] } else { &tips };
+        let others = if self.gate.is_on_trunk()? { Vec::new() } else { project.repo.merge_heads()? };
+        for parent in project.repo.head()?.into_iter().chain(others) {
+            for tip in tips {
+                forks.extend(project.repo.merge_base(*tip, parent)?);
+            }
+        }
+        forks.dedup();
+        let each = forks.into_iter().map(|fork| self.gate.compare(&project.snapshot_of(Some(fork))?, &self.staged));
+        found.extend(gate::common(each.collect::<Result<_>>()?));
+        Ok(found)
+    }
+
+    /// Writes one note that holds all these judgements, and stages it.
+    pub fn record(&self, judged: &[(Finding, Judgement)], allow_secrets: &[String]) -> Result<Report> {
+        let repo = &self.gate.project.repo;
+        let _lock = repo.lock()?;
+        let (mut draft, unpinned) = note(&Graph::new(&self.staged), judged)?;
+        draft.front.allow_secrets = allow_secrets.to_vec();
+        let (author, today) = (repo.author()?, today());
+        let request = Request {
+            path: "the note",
+            author: &author,
+            today: &today,
+            fresh: fresh_session()?,
+            is_note: true,
+            amend: false,
+            unpinned: &unpinned,
+        };
+        let sealed = sealing::seal(&self.staged, &draft, &request).map_err(|mut findings| {
+            for finding in &mut findings {
+                (finding.path, finding.line) = (None, None);
+            }
+            Error::refused("no note was written", findings)
+        })?;
+        let mut after = Overlay::new(&self.staged);
+        after.insert(sealed.record.clone());
+        let each = self.gate.parents()?.into_iter().map(|base| {
+            let mut delta = self.staged.since(&base);
+            delta.added.push(sealed.record.clone());
+            self.gate.judge(&Graph::new(&base), &Graph::new(&after), &delta)
+        });
+        let mut remaining = gate::common(each.collect());
+        remaining.retain(Finding::is_error);
+        staging::apply(repo, &[(sealed.record.path.clone(), Some(sealed.text.into_bytes()))], Then::Stop)?;
+        let assessed = judged.iter().map(|(finding, judgement)| (finding.clone(), judgement.impact)).collect();
+        Ok(Report { note: sealed.record, assessed, remaining })
+    }
+}
+
+/// The draft of a cascade note, and the links of its replacements that stay due.
+pub fn note(graph: &Graph<'_>, judged: &[(Finding, Judgement)]) -> Result<(Draft, Vec<(Name, Target)>)> {
+    let (mut draft, mut unpinned) = (Draft::default(), Vec::new());
+    let mut remedied = HashSet::new();
+    let mut numbers: HashMap<Kind, u32> = HashMap::new();
+    for (finding, judgement) in judged {
+        judgement.check()?;
+        let Some(claim) = finding.entry.as_ref().and_then(|id| graph.claim(id)) else { continue };
+        let Some(remedy) = judgement.remedy.as_ref().filter(|_| remedied.insert(claim.id.clone())) else { continue };
+        let Some(kind) = claim.id.kind() else {
+            return Err(Error::new(format!("{} is a page of the index, not an entry", claim.id))
+                .hint("defer it, and edit it in an integration"));
+        };
+        let kind = if *remedy == Remedy::Retract { Kind::Error } else { kind };
+        let name = Name::Local(kind, *numbers.entry(kind).and_modify(|n| *n += 1).or_insert(1));
+        let mut entry = match remedy {
+            Remedy::Retract => written(
+                &name,
+                &format!("Retracted: {}\n\n{}", claim.entry().title, lines::one_line(&judgement.note)),
+                false,
+            )?,
+            Remedy::Replace(text) => written(&name, text, true)?,
+        };
+        let mut links = vec![Link::new(
+            if *remedy == Remedy::Retract { LinkType::Retracts } else { LinkType::Supersedes },
+            claim.target(),
+        )];
+        if *remedy != Remedy::Retract {
+            let kept = claim.entry().fields.iter().filter(|field| [WEIGHT, TAGS].contains(&field.name.as_str()));
+            let kept: Vec<Field> =
+                kept.filter(|field| entry.fields.iter().all(|own| own.name != field.name)).cloned().collect();
+            entry.fields.extend(kept);
+            for (premise, stays_due) in inherited_premises(graph, &claim.id, judged) {
+                unpinned.extend(stays_due.then(|| (name.clone(), premise.clone())));
+                links.push(Link::new(LinkType::DerivesFrom, premise));
+            }
+        }
+        entry.links.extend(links.into_iter().map(Into::into));
+        draft.blocks.push(DraftBlock::Entry(entry));
+    }
+    append_cascade(
+        &mut draft,
+        judged.iter().map(|(finding, judgement)| (finding, judgement.impact, judgement.note.as_str())),
+    );
+    let mut premises: Vec<String> =
+        judged.iter().filter_map(|(finding, _)| finding.premise.as_ref().map(Target::to_string)).collect();
+    premises.dedup();
+    let changed = if premises.len() > 3 { format!("{} premises", premises.len()) } else { listed(&premises) };
+    draft.front.focus = format!("Assess what rests on {changed}");
+    Ok((draft, unpinned))
+}
+
+/// What a replacement rests on: whatever speaks for the old entry's premises. A link that was
+/// owed and is not assessed here stays owed.
+fn inherited_premises(graph: &Graph<'_>, id: &EntryId, judged: &[(Finding, Judgement)]) -> Vec<(Target, bool)> {
+    let mut premises = Vec::new();
+    for (edge, cover) in graph.covers(id).iter().filter(|(edge, _)| edge.link == Dependence::RestsOn && !edge.incoming)
+    {
+        let is_assessed = judged
+            .iter()
+            .any(|(finding, _)| finding.entry.as_ref() == Some(id) && finding.premise.as_ref() == Some(&edge.declared));
+        if *cover != Cover::Settled && !is_assessed {
+            premises.push((edge.declared.clone(), true));
+        } else {
+            let form = graph.premise_form(edge).unwrap_or_default();
+            let spelled =
+                |member: &Target| if *member == edge.premise { edge.declared.clone() } else { member.clone() };
+            premises.extend(form.iter().map(|(member, _)| (spelled(member), false)));
+        }
+    }
+    premises
+}
+
+/// Reads an entry from its title and what follows. With `has_fields`, fields and links count.
+fn written(name: &Name, text: &str, has_fields: bool) -> Result<DraftEntry> {
+    let text = lines::normalise(text.trim());
+    let (title, rest) = text.split_once('\n').unwrap_or((&text, ""));
+    let body = if has_fields { rest } else { "" };
+    let draft = Draft::read_any(&format!("+++\n+++\n### {name}: {title}\n{body}"));
+    match (draft.problems.first(), draft.blocks.as_slice()) {
+        (None, [DraftBlock::Entry(entry)]) if has_fields => Ok(entry.clone()),
+        // In a sentence of its own, the note cannot open a heading or a code fence.
+        (None, [DraftBlock::Entry(entry)]) => {
+            Ok(DraftEntry { prose: format!("It no longer holds. {}", rest.trim()), ..entry.clone() })
+        }
+        (Some(problem), _) => {
+            Err(Error::new(format!("the replacement cannot be read: {}", problem.message)).hint(&problem.hint))
+        }
+        (None, _) => Err(Error::new("the replacement holds more than one entry or section")
+            .hint("write a draft with `cera new` instead")),
+    }
+}
+
+impl Judgement {
+    fn check(&self) -> Result<()> {
+        if !self.note.contains(char::is_alphanumeric) {
+            return Err(Error::new("the note is empty").hint("say why, for whoever reads this later"));
+        }
+        if self.remedy.is_some() && self.impact != Impact::Logical {
+            return Err(Error::new("--replace-with and --retract go with `--impact logical`"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,384 @@
+//! `cera checkpoint`: verifies drafts, seals them, runs the gate, and commits.
+//!
+//! Everything is decided in memory first. Only when every draft has passed is anything written,
+//! and a draft is removed only after its map is safe.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::check::Gate;
+use super::drafts::Input;
+use super::project::{Project, fresh_session, not_set_up, today};
+use super::staging::{self, Change, Then};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::git::ObjectId;
+use crate::provenance::explain::Explanation;
+use crate::provenance::finding::{self, Finding, Rule, counted};
+use crate::provenance::gate::{self, Delta};
+use crate::provenance::sealing::{self, Request, Sealed};
+use crate::provenance::{Facts, Graph, Overlay};
+use crate::record::draft::{self, Assessment, Draft, DraftBlock, Name, Reference};
+use crate::record::entry::Target;
+use crate::record::layout::DRAFTS;
+use crate::record::vocabulary::Impact;
+use crate::record::{Block, Record, Section, lines, secrets};
+use crate::store::Snapshot;
+
+/// More drafts than this in one call are a bulk load, and share one commit.
+const COMMITS_AT_MOST: usize = 25;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Finish {
+    #[default]
+    CommitAlone,
+    CommitWithStaged,
+    Stage,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub finish: Finish,
+    pub amend: bool,
+    pub dry_run: bool,
+    pub defer: Option<String>,
+    pub message: Option<String>,
+    pub allow_secrets: Vec<String>,
+}
+
+pub struct Report {
+    /// Each map with its commit, if it has one yet.
+    pub maps: Vec<(Arc<Record>, Option<ObjectId>)>,
+    /// Warnings, and with `--no-commit` what the commit will be refused for.
+    pub findings: Vec<Finding>,
+    pub dry_run: bool,
+    /// Whether the maps were only staged because a merge is under way.
+    pub mid_merge: bool,
+}
+
+pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Result<Report> {
+    let repo = &project.repo;
+    let _lock = repo.lock()?;
+    if options.defer.as_ref().is_some_and(|reason| !reason.contains(char::is_alphanumeric)) {
+        return Err(
+            Error::new("--defer needs a reason").hint("say why it has to wait: `--defer \"needs a load test\"`")
+        );
+    }
+    let mid_merge = options.finish == Finish::CommitAlone && repo.is_mid_merge()?;
+    let finish = if mid_merge { Finish::Stage } else { options.finish };
+    let committed = repo.tree(repo.head()?)?;
+    let tree = if finish == Finish::CommitAlone { committed.clone() } else { repo.staged()? };
+    let gate = Gate::new(project, &committed, &tree)?.ok_or_else(not_set_up)?;
+    let below = project.snapshot(tree)?;
+    let run = Run { gate: &gate, below: &below, options, finish, author: repo.author()?, today: today() };
+    let one_each = finish == Finish::CommitAlone && inputs.len() <= COMMITS_AT_MOST;
+    let groups: Vec<&[Input]> = if one_each { inputs.chunks(1).collect() } else { vec![inputs] };
+
+    let mut report = Report { maps: Vec::new(), findings: Vec::new(), dry_run: options.dry_run, mid_merge };
+    let (mut state, mut plans) = (Overlay::new(&below), Vec::new());
+    for group in &groups {
+        let sealed = run.plan(&state, group, &mut report.findings)?;
+        sealed.iter().for_each(|one| lay(&mut state, one));
+        plans.push(sealed);
+    }
+    repo.intact()?;
+    finding::tidy(&mut report.findings);
+    let is_blocking =
+        |finding: &Finding| finding.is_error() && (finish != Finish::Stage || finding.rule != Rule::CascadeDue);
+    if report.findings.iter().any(is_blocking) {
+        return Err(refusal(report.findings, inputs));
+    }
+    for (group, sealed) in groups.into_iter().zip(plans) {
+        let commit = if options.dry_run { None } else { run.write(group, &sealed)? };
+        report.maps.extend(sealed.into_iter().map(|one| (one.record, commit)));
+    }
+    Ok(report)
+}
+
+fn lay(state: &mut Overlay<'_>, sealed: &Sealed) {
+    if let Some(replaced) = &sealed.replaces {
+        state.remove(&replaced.path);
+    }
+    state.insert(sealed.record.clone());
+}
+
+struct Run<'a> {
+    gate: &'a Gate<'a>,
+    below: &'a Snapshot,
+    options: &'a Options,
+    finish: Finish,
+    author: String,
+    today: String,
+}
+
+impl Run<'_> {
+    /// Seals the drafts of one commit, and adds what the gate says of it to `findings`.
+    fn plan(&self, state: &Overlay<'_>, group: &[Input], findings: &mut Vec<Finding>) -> Result<Vec<Sealed>> {
+        let (mut after, mut sealed) = (Overlay::new(state), Vec::new());
+        let mut names = Vec::new();
+        for input in group {
+            match self.seal(&after, input)? {
+                Ok(mut one) => {
+                    findings.append(&mut one.warnings);
+                    lay(&mut after, &one);
+                    names.push(input);
+                    sealed.push(one);
+                }
+                Err(problems) => findings.extend(problems),
+            }
+        }
+        if sealed.len() == group.len() {
+            let mut found = self.introduced(state, &sealed)?;
+            // Until it is written, the map is known to its author only as the draft.
+            for finding in &mut found {
+                if let Some(at) = sealed.iter().position(|one| finding.path.as_ref() == Some(&one.record.path)) {
+                    finding.line = finding.entry.as_ref().and_then(|id| sealed[at].lines.get(id).copied());
+                    finding.path = Some(names[at].name.clone());
+                }
+            }
+            findings.extend(found);
+        }
+        Ok(sealed)
+    }
+
+    /// What committing `sealed` on top of `state` would introduce.
+    fn introduced(&self, state: &dyn Facts, sealed: &[Sealed]) -> Result<Vec<Finding>> {
+        let mut after = Overlay::new(state);
+        sealed.iter().for_each(|one| lay(&mut after, one));
+        let with_maps = |mut delta: Delta| {
+            delta.added.extend(sealed.iter().map(|one| one.record.clone()));
+            for replaced in sealed.iter().filter_map(|one| one.replaces.as_ref()) {
+                delta.added.retain(|record| {
+                    record.path != replaced.path || sealed.iter().any(|one| Arc::ptr_eq(&one.record, record))
+                });
+                delta.removed.push(replaced.clone());
+            }
+            delta
+        };
+        if self.finish != Finish::CommitWithStaged {
+            return Ok(self.gate.judge(&Graph::new(state), &Graph::new(&after), &with_maps(Delta::default())));
+        }
+        let each =
+            self.gate.parents()?.into_iter().map(|base| {
+                self.gate.judge(&Graph::new(&base), &Graph::new(&after), &with_maps(self.below.since(&base)))
+            });
+        Ok(gate::common(each.collect()))
+    }
+
+    fn seal(&self, state: &dyn Facts, input: &Input) -> Result<std::result::Result<Sealed, Vec<Finding>>> {
+        let text = match draft::decode(&input.bytes) {
+            Ok(text) => text,
+            Err(problem) => return Ok(Err(vec![Finding::malformed(&input.name, &problem)])),
+        };
+        let mut draft = Draft::read(&text);
+        if let Some(format) = draft.newer {
+            return Err(Error::newer_format(&input.name, format));
+        }
+        let allowed = &mut draft.front.allow_secrets;
+        allowed
+            .extend(self.options.allow_secrets.iter().filter(|id| !allowed.contains(id)).cloned().collect::<Vec<_>>());
+        let found = secrets::scan(&text, allowed);
+        let leaks: Vec<Finding> = found.iter().map(|secret| Finding::unsealed_secret(&input.name, secret)).collect();
+        // Sealing would find them again, with no line to point at.
+        allowed.extend(found.iter().map(|secret| secret.id.clone()));
+        let (fresh, amend) = (fresh_session()?, self.options.amend);
+        let request = Request {
+            path: &input.name,
+            author: &self.author,
+            today: &self.today,
+            fresh,
+            is_note: false,
+            amend,
+            unpinned: &[],
+        };
+        let mut sealed = match sealing::seal(state, &draft, &request) {
+            Ok(sealed) if leaks.is_empty() => sealed,
+            Ok(_) => return Ok(Err(leaks)),
+            Err(problems) => {
+                let done = self.is_own(input).then(|| already_sealed(state, &draft, request)).flatten();
+                return Ok(done.ok_or_else(|| [leaks, masked(problems, &text, &found)].concat()));
+            }
+        };
+        if let Some(reason) = &self.options.defer {
+            let due = self.introduced(state, std::slice::from_ref(&sealed))?;
+            append_cascade(
+                &mut draft,
+                due.iter()
+                    .filter(|finding| finding.rule == Rule::CascadeDue)
+                    .map(|finding| (finding, Impact::Deferred, reason.as_str())),
+            );
+            sealed = match sealing::seal(state, &draft, &request) {
+                Ok(sealed) => sealed,
+                problems => return Ok(problems),
+            };
+        }
+        let changed = self.changed_since(&draft, state, &sealed)?;
+        sealed.warnings.extend(changed.into_iter().map(|(finding, line)| finding.at(&input.name, line)));
+        Ok(Ok(sealed))
+    }
+
+    /// Warns of each premise that this draft is pinned to, but that read otherwise when it was begun.
+    fn changed_since(&self, draft: &Draft, state: &dyn Facts, sealed: &Sealed) -> Result<Vec<(Finding, usize)>> {
+        let project = self.gate.project;
+        let is_old = |began: &&String| {
+            project.repo.head().is_ok_and(|head| head.is_some_and(|head| head.to_string() != **began))
+        };
+        let began = draft.began.first().filter(is_old).map(|began| project.repo.try_revision(began)).transpose()?;
+        let Some(began) = began.flatten() else { return Ok(Vec::new()) };
+        let (earlier, mut after) = (project.snapshot_of(Some(began))?, Overlay::new(state));
+        lay(&mut after, sealed);
+        let (then, before, after) = (Graph::new(&earlier), Graph::new(state), Graph::new(&after));
+        let mut found = Vec::new();
+        for binding in &sealed.record.bindings {
+            let edges = after.edges(&binding.entry);
+            let Some(edge) = edges.iter().find(|edge| edge.premise == binding.premise && edge.link == binding.link)
+            else {
+                continue;
+            };
+            let Some(was) =
+                then.premise_form(edge).filter(|was| before.premise_form(edge).is_some_and(|now| now != *was))
+            else {
+                continue;
+            };
+            let shift = before.shift_since(edge, Some(&was), Some(&then));
+            let message = format!("since this draft was begun, {} {}", edge.declared, shift.event);
+            let hint = format!("check that {} holds against what it says now", edge.entry);
+            let title = after.claim(&edge.entry).map(|claim| claim.entry().title.clone()).unwrap_or_default();
+            let explanation = Some(Box::new(Explanation { shift, title, text: String::new(), in_doubt: 0 }));
+            let finding = Finding { explanation, ..Finding::new(Rule::PremiseChanged, message, hint) };
+            found.push((
+                finding.about(&edge.entry).naming(&edge.declared),
+                sealed.lines.get(&edge.entry).copied().unwrap_or(1),
+            ));
+        }
+        Ok(found)
+    }
+
+    /// Whether the draft is in our own folder, and so ours to remove.
+    fn is_own(&self, input: &Input) -> bool {
+        let folder = self.gate.project.repo.root().ok().and_then(|root| root.join(DRAFTS).canonicalize().ok());
+        folder.is_some() && input.file.as_ref().and_then(|file| file.parent()?.canonicalize().ok()) == folder
+    }
+
+    fn write(&self, group: &[Input], sealed: &[Sealed]) -> Result<Option<ObjectId>> {
+        let repo = &self.gate.project.repo;
+        let mut changes: Vec<Change> = Vec::new();
+        for one in sealed.iter().filter(|one| one.replaces.as_ref().is_none_or(|old| old.path != one.record.path)) {
+            changes.extend(one.replaces.iter().map(|old| (old.path.clone(), None)));
+            changes.push((one.record.path.clone(), Some(one.text.clone().into_bytes())));
+        }
+        let message = self.options.message.clone().unwrap_or_else(|| commit_message(sealed));
+        let then = match self.finish {
+            Finish::CommitAlone => Then::CommitAlone(&message),
+            Finish::CommitWithStaged => Then::CommitWithStaged(&message),
+            Finish::Stage => Then::Stop,
+        };
+        let commit = if changes.is_empty() {
+            repo.head()?.filter(|_| self.finish != Finish::Stage)
+        } else {
+            staging::apply(repo, &changes, then)
+                .map_err(|error| error.hint("nothing was committed, and the draft is as you left it"))?
+        };
+        let stored = repo.tree(commit)?;
+        for (one, input) in sealed.iter().zip(group) {
+            let path = &one.record.path;
+            if commit.is_some() && stored.read(path)?.is_none_or(|bytes| Record::read(path, &bytes).is_edited()) {
+                let hint = "make it ignore .cera/, undo the commit with `git reset HEAD~1`, delete the file, and try again. The draft is kept";
+                return Err(Error::new(format!("a hook or a filter changed {path} as it was committed")).hint(hint));
+            }
+            // The draft may have been saved again while the commit's hooks ran.
+            if let Some(file) = input
+                .file
+                .as_ref()
+                .filter(|file| self.is_own(input) && disk::read(file).is_ok_and(|now| now == input.bytes))
+            {
+                disk::remove(file)?;
+            }
+        }
+        Ok(commit)
+    }
+}
+
+/// Keeps secrets out of messages that quote the draft.
+fn masked(mut findings: Vec<Finding>, text: &str, found: &[secrets::Secret]) -> Vec<Finding> {
+    for (finding, secret) in
+        (0..findings.len()).flat_map(|at| found.iter().map(move |secret| (at, &text[secret.span.clone()])))
+    {
+        let finding = &mut findings[finding];
+        (finding.message, finding.hint) = (finding.message.replace(secret, "…"), finding.hint.replace(secret, "…"));
+    }
+    findings
+}
+
+/// Recognises a draft whose map was committed by a run that was cut off before it could tidy up.
+fn already_sealed(state: &dyn Facts, draft: &Draft, request: Request<'_>) -> Option<Sealed> {
+    let mut bare = draft.clone();
+    bare.front.continues.clear();
+    let again = sealing::seal(state, &bare, &Request { amend: true, ..request }).ok()?;
+    let last = again
+        .replaces
+        .clone()
+        .filter(|last| last.front.continues == draft.front.continues && last.front.focus == draft.front.focus)?;
+    let kept: Vec<String> = last.blocks.iter().map(Block::markdown).collect();
+    let whole = again.record.blocks.iter().all(|block| kept.contains(&block.markdown()))
+        && last.entries().count() == again.record.entries().count();
+    whole.then_some(Sealed { record: last, ..again })
+}
+
+/// Adds an assessment for each of these due findings, below one heading for each premise.
+pub fn append_cascade<'a>(draft: &mut Draft, due: impl IntoIterator<Item = (&'a Finding, Impact, &'a str)>) {
+    let mut changes: Vec<draft::Change> = Vec::new();
+    let mut places = std::collections::HashMap::new();
+    for (finding, impact, note) in due {
+        let Some((entry, premise)) = finding.entry.clone().zip(finding.premise.clone()) else { continue };
+        let at = *places.entry(premise.clone()).or_insert_with(|| {
+            changes.push(draft::Change {
+                level: 3,
+                premise: Reference::Exact(premise),
+                remarks: String::new(),
+                assessments: Vec::new(),
+                line: 1,
+            });
+            changes.len() - 1
+        });
+        changes[at].assessments.push(Assessment {
+            entry: Name::Full(entry),
+            impact,
+            note: lines::one_line(note),
+            line: None,
+        });
+    }
+    if !changes.is_empty() && !matches!(draft.blocks.last(), Some(DraftBlock::Change(_))) {
+        let level = draft.entries().last().map_or(2, |entry| entry.level.min(2));
+        draft.blocks.push(DraftBlock::Section(Section { level, title: "Cascade".to_owned(), text: String::new() }));
+    }
+    draft.blocks.extend(changes.into_iter().map(DraftBlock::Change));
+}
+
+fn commit_message(sealed: &[Sealed]) -> String {
+    let [one] = sealed else { return format!("Record {} session maps", sealed.len()) };
+    let name =
+        one.record.checkpoint().map(|name| format!("{} V{:02}", name.session(), name.version())).unwrap_or_default();
+    let verb = if one.replaces.is_some() { "Amend" } else { "Record" };
+    format!("{verb} {name}: {}", one.record.front.focus.replace(char::is_control, " "))
+}
+
+fn refusal(findings: Vec<Finding>, inputs: &[Input]) -> Error {
+    let due: Vec<&Finding> = findings.iter().filter(|finding| finding.rule == Rule::CascadeDue).collect();
+    let mut cascade = String::from("## Cascade\n");
+    for group in due.chunk_by(|a, b| a.premise == b.premise) {
+        let _ =
+            writeln!(cascade, "\n### Change: {}", group[0].premise.as_ref().map(Target::markdown).unwrap_or_default());
+        for entry in group.iter().filter_map(|finding| finding.entry.as_ref()) {
+            let _ = writeln!(cascade, "- {entry}: IMPACT. Why.");
+        }
+    }
+    let cascade = (!due.is_empty()).then_some(cascade);
+    let what = match inputs {
+        [one] => format!("{} was", one.name),
+        _ => format!("{} were", counted(inputs.len(), "draft", "drafts")),
+    };
+    let mut error = Error::refused(format!("{what} not sealed, and nothing was written"), findings);
+    error.refusal.iter_mut().for_each(|refusal| refusal.cascade.clone_from(&cascade));
+    error
+}

@@ -1,0 +1,220 @@
+//! `cera new` and `cera resume`: starting a draft, and finding it again.
+
+use std::path::PathBuf;
+
+use super::project::{Project, fresh_session};
+use crate::disk;
+use crate::error::{At, Error, Result};
+use crate::provenance::finding::{listed, shell_word};
+use crate::provenance::{Graph, Session};
+use crate::recall::lookup;
+use crate::record::draft::TEMPLATE;
+use crate::record::entry::Entry;
+use crate::record::front::{self, Front};
+use crate::record::id::SessionId;
+use crate::record::layout::DRAFTS;
+use crate::record::vocabulary::Mode;
+use crate::record::{Block, lines};
+
+pub struct Started {
+    pub session: SessionId,
+    pub path: PathBuf,
+    /// Whether the draft was there already, and has been left as it was.
+    pub existed: bool,
+    /// How many entries the heads of a diverged session disagree on.
+    pub conflicts: usize,
+}
+
+pub fn new(project: &Project, focus: &str, mode: Option<Mode>, tags: Vec<String>) -> Result<Started> {
+    project.config()?;
+    let focus = lines::one_line(focus);
+    if focus.is_empty() {
+        return Err(Error::new("the focus is empty")
+            .hint("say what the conversation is about: `--focus \"Choose the job queue\"`"));
+    }
+    let session = fresh_session()?;
+    let front = Front { session: Some(session.clone()), focus, mode, tags, ..Front::default() };
+    start(project, session, 1, &front, TEMPLATE, 0)
+}
+
+pub fn resume(project: &Project, name: &str) -> Result<Started> {
+    let snapshot = project.view(None)?;
+    let id = lookup::session(&snapshot, name)?;
+    let graph = Graph::new(&snapshot);
+    let session = graph.session(id.as_str());
+    if let Some(edited) = session.heads.iter().find(|head| head.is_edited()) {
+        let error = Error::new(format!("{} was edited after it was sealed", edited.path));
+        return Err(error.hint("keep a copy of your edit, put the file back with `git restore`, then resume"));
+    }
+    let last = session
+        .heads
+        .last()
+        .ok_or_else(|| Error::new(format!("session {id} has no checkpoint that can be continued")))?;
+    let continues: Vec<_> = session.heads.iter().filter_map(|head| head.checkpoint().cloned()).collect();
+    let version = continues.iter().map(crate::record::id::CheckpointId::version).max().unwrap_or(0) + 1;
+    let mut front = Front { continues, date: None, author: None, ..last.front.clone() };
+    for other in session.heads.iter().map(|head| &head.front) {
+        for (all, more) in [
+            (&mut front.tags, &other.tags),
+            (&mut front.participants, &other.participants),
+            (&mut front.allow_secrets, &other.allow_secrets),
+        ] {
+            all.extend(more.iter().filter(|item| !all.contains(item)).cloned().collect::<Vec<_>>());
+        }
+    }
+    let (body, conflicts) = joined(&session);
+    project.repo.intact()?;
+    start(project, id, version, &front, &body, conflicts)
+}
+
+/// The text of all a session's heads as one body, and the number of conflicts marked in it.
+fn joined(session: &Session) -> (String, usize) {
+    let same = |one: &Block, other: &Block| match (one, other) {
+        (Block::Entry(one), Block::Entry(other)) => one.id == other.id,
+        (Block::Section(one), Block::Section(other)) => one == other,
+        _ => false,
+    };
+    let at_fork =
+        session.fork().filter(|_| session.heads.len() > 1).map(|fork| fork.blocks.as_slice()).unwrap_or_default();
+    let mut blocks: Vec<&Block> = Vec::new();
+    for head in &session.heads {
+        let mut next = 0;
+        for block in &head.blocks {
+            // A section that another head has rewritten is taken from that head alone.
+            let outdated = block.entry().is_none()
+                && at_fork.iter().any(|old| same(old, block))
+                && session.heads.iter().any(|other| !other.blocks.iter().any(|kept| same(kept, block)));
+            match blocks[next..]
+                .iter()
+                .chain(blocks[..next].iter().filter(|_| block.entry().is_some()))
+                .position(|known| same(known, block))
+            {
+                Some(at) => next = (next + at + 1).min(blocks.len()),
+                None if outdated => {}
+                None => {
+                    blocks.insert(next, block);
+                    next += 1;
+                }
+            }
+        }
+    }
+    let (mut body, mut conflicts) = (String::new(), 0);
+    for block in blocks {
+        let text = block.entry().map_or_else(
+            || block.markdown(),
+            |entry| {
+                let latest = session.latest(&entry.id);
+                let links: Vec<_> =
+                    latest.iter().flat_map(|version| version.entry.links.clone()).fold(Vec::new(), |mut all, link| {
+                        if !all.contains(&link) {
+                            all.push(link);
+                        }
+                        all
+                    });
+                let rivals = session.rivals(&entry.id, &latest);
+                let texts: Vec<String> = rivals
+                    .iter()
+                    .map(|version| Entry { links: links.clone(), ..(*version.entry).clone() }.markdown())
+                    .collect();
+                if texts.len() == 1 {
+                    return texts.concat();
+                }
+                conflicts += 1;
+                format!("<<<<<<< one branch\n{}>>>>>>> another\n", texts.join("=======\n"))
+            },
+        );
+        body.extend(["\n", &text]);
+    }
+    (body, conflicts)
+}
+
+fn start(
+    project: &Project,
+    session: SessionId,
+    version: u32,
+    front: &Front,
+    body: &str,
+    conflicts: usize,
+) -> Result<Started> {
+    let path = disk::inside(project.repo.root()?, &format!("{DRAFTS}/{session}-V{version:02}.md"))?;
+    let existed = path.exists();
+    if !existed {
+        let began: Vec<_> = project.repo.head()?.into_iter().collect();
+        let began = front::list(&began).map(|list| format!("began = {list}\n")).unwrap_or_default();
+        let head = front.markdown();
+        let head = head.strip_suffix("+++\n").unwrap_or(&head);
+        disk::write(&path, format!("{head}{began}+++\n{body}"))?;
+    }
+    Ok(Started { session, path, existed, conflicts })
+}
+
+/// The drafts that are waiting, by name.
+pub fn waiting(project: &Project) -> Result<Vec<PathBuf>> {
+    let found =
+        std::fs::read_dir(project.repo.root()?.join(DRAFTS)).into_iter().flatten().flatten().map(|file| file.path());
+    // Editors keep their lock and backup files beside the draft, behind a dot or a tilde.
+    let is_draft = |name: &str| {
+        std::path::Path::new(name).extension().is_some_and(|ending| ending == "md") && !name.starts_with(['.', '~'])
+    };
+    let mut drafts: Vec<PathBuf> =
+        found.filter(|path| path.file_name().is_some_and(|name| is_draft(&name.to_string_lossy()))).collect();
+    drafts.sort();
+    Ok(drafts)
+}
+
+/// A draft that was handed in.
+pub struct Input {
+    /// What findings call it.
+    pub name: String,
+    /// `None` for standard input.
+    pub file: Option<PathBuf>,
+    pub bytes: Vec<u8>,
+}
+
+/// Reads the drafts that the user named, or else the only one that is waiting.
+pub fn gather(project: &Project, named: &[PathBuf]) -> Result<Vec<Input>> {
+    let cwd = &project.repo.cwd;
+    let shown = |path: &PathBuf| path.strip_prefix(cwd).unwrap_or(path).to_string_lossy().into_owned();
+    let files = if named.is_empty() { waiting(project)? } else { named.to_vec() };
+    if files.is_empty() {
+        return Err(Error::new("no draft is waiting").hint("start one with `cera new --focus TEXT`, or name a file"));
+    }
+    if named.is_empty() && files.len() > 1 {
+        let names: Vec<String> = files.iter().map(shown).collect();
+        let hint = format!("name the ones to seal, as in `cera checkpoint {}`", shell_word(&names[0]));
+        return Err(Error::new(format!("several drafts are waiting: {}", listed(&names))).hint(hint));
+    }
+    let mut seen = std::collections::HashSet::new();
+    let read = |given: &PathBuf| {
+        let file = (given.as_os_str() != "-").then(|| cwd.join(given));
+        if !seen.insert(file.as_ref().map(|file| file.canonicalize().unwrap_or_else(|_| file.clone()))) {
+            return Err(Error::new(format!("{} is named twice", given.display())).hint("name each draft once"));
+        }
+        Ok(match &file {
+            Some(path) => Input { name: shown(given), bytes: disk::read(path)?, file },
+            None => Input {
+                name: STDIN.to_owned(),
+                bytes: disk::read_capped(std::io::stdin()).at("read", STDIN.as_ref())?,
+                file,
+            },
+        })
+    };
+    files.iter().map(read).collect()
+}
+
+const STDIN: &str = "standard input";
+
+/// Keeps a piped draft that was not sealed, since it may exist nowhere else.
+pub fn rescue(project: &Project, inputs: &[Input], mut error: Error) -> Error {
+    let Some(piped) = inputs.iter().find(|input| input.file.is_none() && !input.bytes.is_empty()) else { return error };
+    // Its name keeps it from passing for a draft that is waiting.
+    let name = format!(
+        "{DRAFTS}/stdin-{}.md.refused",
+        crate::record::digest::name_hash(&String::from_utf8_lossy(&piped.bytes))
+    );
+    let save = || disk::write(&disk::inside(project.repo.root()?, &name)?, &piped.bytes);
+    if project.config().is_ok() && save().is_ok() {
+        error.message = format!("{}\nThe draft is kept as {name}", error.message);
+    }
+    error
+}

@@ -1,0 +1,85 @@
+//! `cera status`: what needs attention, and what comes next.
+
+use std::path::PathBuf;
+
+use super::drafts;
+use super::project::Project;
+use crate::error::Result;
+use crate::provenance::finding::{Finding, Rule, shell_word};
+use crate::provenance::{Graph, Standing, gate};
+use crate::setup::hooks;
+
+pub struct Report {
+    /// The branch, or the revision that was asked for.
+    pub place: Option<String>,
+    pub sessions: usize,
+    pub entries: usize,
+    /// How many live entries have each standing.
+    pub standings: Vec<(Standing, usize)>,
+    pub findings: Vec<Finding>,
+    pub drafts: Vec<PathBuf>,
+    /// Records that are staged and not yet committed.
+    pub staged: Vec<String>,
+    /// The most pressing first.
+    pub next: Vec<Advice>,
+}
+
+pub struct Advice {
+    pub command: String,
+    pub why: &'static str,
+}
+
+pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
+    let repo = &project.repo;
+    let snapshot = project.view(revision)?;
+    let graph = Graph::new(&snapshot);
+    let mut ids = graph.ids();
+    ids.retain(|id| !id.is_page());
+    let held: Vec<Standing> = ids.iter().filter_map(|id| graph.condition(id)?.1).collect();
+    let mut report = Report {
+        place: revision.map(str::to_owned).or(repo.branch()?),
+        sessions: snapshot.sessions().len(),
+        entries: ids.len(),
+        standings: Standing::ALL
+            .iter()
+            .map(|standing| (*standing, held.iter().filter(|other| *other == standing).count()))
+            .collect(),
+        findings: gate::everything(&graph),
+        drafts: Vec::new(),
+        staged: Vec::new(),
+        next: Vec::new(),
+    };
+    if revision.is_none() {
+        report.drafts = drafts::waiting(project)?;
+        let pending = project.snapshot(repo.staged()?)?.since(&project.snapshot_of(repo.head()?)?);
+        report.staged = pending.added.iter().map(|record| record.path.clone()).collect();
+        report.next = report.advice(project)?;
+    }
+    Ok(report)
+}
+
+impl Report {
+    fn advice(&self, project: &Project) -> Result<Vec<Advice>> {
+        let mut next = Vec::new();
+        let mut advise = |applies: bool, command: &str, why| {
+            next.extend(applies.then(|| Advice { command: command.to_owned(), why }))
+        };
+        let has = |rule| self.findings.iter().any(|finding| finding.rule == rule);
+        let is_broken = self.findings.iter().any(|finding| finding.is_error() && finding.rule != Rule::CascadeDue);
+        advise(
+            !hooks::is_reached(&project.repo, "pre-commit")?,
+            "cera init",
+            "install the hooks: commits here are not being checked",
+        );
+        advise(is_broken, "cera check", "see what is invalid, and how to mend it");
+        advise(has(Rule::CascadeDue), "cera assess", "go through what is due");
+        advise(!self.staged.is_empty(), "git commit", "commit the staged records");
+        for draft in &self.drafts {
+            let path = draft.strip_prefix(&project.repo.cwd).unwrap_or(draft).to_string_lossy();
+            advise(true, &format!("cera checkpoint {}", shell_word(&path)), "seal this draft");
+        }
+        advise(has(Rule::CascadeDeferred), "cera list --standing deferred", "see what was put off");
+        advise(self.drafts.is_empty(), "cera new --focus \"what it was about\"", "record a conversation");
+        Ok(next)
+    }
+}
