@@ -70,7 +70,7 @@ impl Args {
         };
         if judged.is_empty() {
             return context.answer(true, api::recording::nothing_assessed, |page| {
-                _ = page.line("Nothing was assessed, and nothing was written.")
+                _ = page.line("Nothing was assessed, and nothing was written.");
             });
         }
         let report = assessor.record(&judged, &self.secrets.allowed)?;

@@ -77,7 +77,7 @@ impl<R: BufRead> Dialogue<R> {
             // Refused at the end, it would cost all the answers before it.
             match secrets::scan(&line, &[]).first() {
                 Some(secret) => {
-                    to_stderr(|page| _ = page.line(format!("That looks like {}; say it another way.", secret.what)))
+                    to_stderr(|page| _ = page.line(format!("That looks like {}; say it another way.", secret.what)));
                 }
                 None => return Some(line),
             }

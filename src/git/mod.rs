@@ -52,8 +52,8 @@ impl Repo {
         let cwd = absolute(dir)?;
         let found = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
             &cwd,
-            Default::default(),
-            |options, _| options.object_store_slots(Default::default()).config_overrides(["core.useReplaceRefs=false"]),
+            gix::discover::upwards::Options::default(),
+            |options, _| options.config_overrides(["core.useReplaceRefs=false"]),
         );
         let shared = match found {
             Ok(shared) => shared,

@@ -101,7 +101,7 @@ impl Repo {
     }
 
     /// The other parents of the commit that is being made.
-    pub fn merge_heads(&self) -> Result<Vec<ObjectId>> {
+    pub fn merge_heads(&self) -> Vec<ObjectId> {
         // In pre-merge-commit, MERGE_HEAD does not exist yet, and only the environment tells.
         let names =
             std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
@@ -110,12 +110,12 @@ impl Repo {
             names.chain(listed.lines().map(str::to_owned)).filter_map(|hex| parse_id(&hex).ok()).collect();
         heads.sort();
         heads.dedup();
-        Ok(heads)
+        heads
     }
 
     /// Whether git would refuse a commit of some paths only.
     pub fn is_mid_merge(&self) -> Result<bool> {
-        Ok(!self.merge_heads()?.is_empty() || self.reference("CHERRY_PICK_HEAD")?.is_some())
+        Ok(!self.merge_heads().is_empty() || self.reference("CHERRY_PICK_HEAD")?.is_some())
     }
 
     /// The tree that merging would give, or `None` on a conflict. Its objects go to a scratch

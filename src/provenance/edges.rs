@@ -100,7 +100,7 @@ impl Graph<'_> {
         for (link, _) in claim.links() {
             match (link.kind, &link.target) {
                 (LinkType::DerivesFrom, Target::Entry(_) | Target::Source(_)) => {
-                    add(Dependence::RestsOn, &link.target, false)
+                    add(Dependence::RestsOn, &link.target, false);
                 }
                 (kind, Target::Entry(_))
                     if kind.replaces() && !self.overrules(&self.canonical(&link.target), &claim.id) =>

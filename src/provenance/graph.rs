@@ -12,6 +12,7 @@ use super::session::{Session, Version};
 use crate::record::entry::{Entry, Link, Target};
 use crate::record::fingerprint::Fingerprint;
 use crate::record::id::EntryId;
+use crate::record::layout::Role;
 use crate::record::seal::Form;
 use crate::record::vocabulary::{LinkType, words};
 
@@ -134,7 +135,9 @@ impl<'a> Graph<'a> {
     /// Every entry ID, sessions by date and then the index. A promoted claim has two.
     pub fn ids(&self) -> Vec<EntryId> {
         let mut records = self.facts.records();
-        records.sort_by(|a, b| (a.is_on_index(), a.date(), &a.path).cmp(&(b.is_on_index(), b.date(), &b.path)));
+        records.sort_by_cached_key(|record| {
+            (record.is_on_index(), record.date().to_owned(), matches!(record.role, Role::Note(_)), record.path.clone())
+        });
         let mut seen = HashSet::new();
         let ids = records.iter().flat_map(|record| record.entries()).map(|entry| &entry.id);
         ids.filter(|id| seen.insert(*id)).cloned().collect()

@@ -93,7 +93,7 @@ impl Config {
 
 /// Git's rules for branch names. A leading `-` could otherwise pass for an option.
 pub fn is_branch_name(name: &str) -> bool {
-    let part = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
+    let part = |part: &str| !part.is_empty() && !part.starts_with('.') && part.strip_suffix(".lock").is_none();
     name.split('/').all(part)
         && !name.starts_with('-')
         && !name.ends_with('.')

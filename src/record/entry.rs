@@ -167,8 +167,8 @@ impl Entry {
     pub fn claim_text(&self) -> String {
         let fields = self.fields.iter().filter(|field| !UNCLAIMED.contains(&field.name.as_str()));
         let lines = fields.map(|field| format!("{}: {}", field.name, field.value));
-        let parts: Vec<String> = [self.title.clone()].into_iter().chain(lines).chain([self.prose.clone()]).collect();
-        parts.join("\n").trim_end().to_owned()
+        let head: Vec<String> = [self.title.clone()].into_iter().chain(lines).collect();
+        format!("{}\n\n{}", head.join("\n"), self.prose).trim_end().to_owned()
     }
 
     /// The entry as a sealed file spells it, ending in a newline.

@@ -123,12 +123,12 @@ pub fn is_date(text: &str) -> bool {
 }
 
 /// A TOML string on one line, so that no value can hold a line of `+++`.
-pub fn quote(text: impl ToString) -> String {
+pub fn quote(text: impl std::fmt::Display) -> String {
     // JSON's escapes are TOML's, except that JSON leaves DEL bare.
     serde_json::Value::from(text.to_string()).to_string().replace('\u{7f}', "\\u007f")
 }
 
-pub fn list<T: ToString>(items: &[T]) -> Option<String> {
+pub fn list<T: std::fmt::Display>(items: &[T]) -> Option<String> {
     let quoted: Vec<String> = items.iter().map(|item| quote(item.to_string())).collect();
     (!items.is_empty()).then(|| format!("[{}]", quoted.join(", ")))
 }

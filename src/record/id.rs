@@ -81,7 +81,7 @@ impl SessionId {
     /// Spells random bits as eight Crockford base-32 characters, the first a digit.
     pub fn from_random(bits: u64) -> Self {
         const CROCKFORD: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-        let tail: String = (0..7).map(|i| char::from(CROCKFORD[(bits >> (5 * i)) as usize % 32])).collect();
+        let tail: String = (0..7).map(|i| char::from(CROCKFORD[((bits >> (5 * i)) % 32) as usize])).collect();
         Self(format!("S{}{tail}", (bits >> 35) % 10).into())
     }
 }

@@ -23,10 +23,12 @@ fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + Duration::from_secs(2)))
 }
 
-/// The words of a text. The end of its title is a word too, since no full stop marks it.
-fn words(text: &str) -> Vec<&str> {
-    let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
-    title.split_whitespace().chain((!rest.is_empty()).then_some("\n")).chain(rest.split_whitespace()).collect()
+/// The words of a claim's title, of its fields and of its prose. No change is shown across them.
+fn parts(text: &str) -> [Vec<&str>; 3] {
+    let (head, prose) = text.split_once("\n\n").unwrap_or((text, ""));
+    let (title, fields) = head.split_once('\n').unwrap_or((head, ""));
+    let fields = fields.lines().flat_map(|line| std::iter::once("·").chain(line.split_whitespace())).skip(1);
+    [title.split_whitespace().collect(), fields.collect(), prose.split_whitespace().collect()]
 }
 
 /// At most `head` words from the start and `tail` from the end.
@@ -52,17 +54,15 @@ fn merged(ops: &[DiffOp]) -> Vec<(bool, std::ops::Range<usize>, std::ops::Range<
 }
 
 pub fn words_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
-    let (old, new) = (words(before), words(after));
+    let (old, new) = (parts(before), parts(after));
     if old == new {
         return lines_changed(page, indent, before, after, length);
     }
-    // Titles are compared with titles, so that a change never spans the line break.
-    let title_end = |words: &[&str]| words.iter().position(|word| *word == "\n").unwrap_or(words.len());
-    let ((old_title, old_rest), (new_title, new_rest)) = (old.split_at(title_end(&old)), new.split_at(title_end(&new)));
-    for (old, new) in
-        [(old_title, new_title), (old_rest.get(1..).unwrap_or_default(), new_rest.get(1..).unwrap_or_default())]
-    {
-        page.flow(indent, indent, |page| marked(page, old, new, length));
+    for (at, (old, new)) in old.iter().zip(&new).enumerate() {
+        // The title says which claim this is, so it is shown even if it stayed.
+        if at == 0 || old != new {
+            page.flow(indent, indent, |page| marked(page, old, new, length));
+        }
     }
 }
 
@@ -111,7 +111,9 @@ pub fn lines_changed(page: &mut Page, indent: &str, before: &str, after: &str, l
 
 /// The start of a text that has nothing to be compared with.
 pub fn excerpt(page: &mut Page, indent: &str, text: &str) {
-    page.prose(indent, &shortened(&words(text), RUN, 0).join(" ").replace(" \n ", "\n"));
+    for part in parts(text) {
+        page.prose(indent, &shortened(&part, RUN, 0).join(" "));
+    }
 }
 
 #[cfg(test)]
@@ -127,7 +129,7 @@ mod tests {
     #[test]
     fn marks_the_words_that_changed() {
         assert_eq!(
-            shown("Load\nIt is 50 jobs\na second.", "Load\nIt is 900 jobs a second."),
+            shown("Load\n\nIt is 50 jobs\na second.", "Load\n\nIt is 900 jobs a second."),
             "Load\nIt is [-50-]{+900+} jobs a second.\n"
         );
     }
@@ -135,12 +137,12 @@ mod tests {
     #[test]
     fn finds_a_change_at_the_end_of_a_long_text() {
         let filler = ["word"; 500].join(" ");
-        let text = shown(&format!("T\n{filler} old"), &format!("T\n{filler} new"));
+        let text = shown(&format!("T\n\n{filler} old"), &format!("T\n\n{filler} new"));
         assert!(text.len() < 100 && text.ends_with("[-old-]{+new+}\n"), "{text}");
     }
 
     #[test]
     fn shows_a_change_of_indentation_by_line() {
-        assert!(shown("T\n```\nif a:\n  b\n```", "T\n```\nif a:\nb\n```").contains("-   b\n+ b\n"));
+        assert!(shown("T\n\n```\nif a:\n  b\n```", "T\n\n```\nif a:\nb\n```").contains("-   b\n+ b\n"));
     }
 }

@@ -82,10 +82,10 @@ fn singles(page: &mut Page, all: &[Finding]) {
 pub fn shift(page: &mut Page, premise: &Target, shift: &Shift) {
     match (&shift.before, &shift.after) {
         (Some(before), Some(after)) if matches!(premise, Target::File(_)) => {
-            diff::lines_changed(page, "    ", before, after, Length::Summary)
+            diff::lines_changed(page, "    ", before, after, Length::Summary);
         }
         (Some(before), Some(after)) if before != after => {
-            diff::words_changed(page, "    ", before, after, Length::Summary)
+            diff::words_changed(page, "    ", before, after, Length::Summary);
         }
         (_, Some(text)) | (Some(text), None) => diff::excerpt(page, "    ", text),
         (None, None) => {}
@@ -185,7 +185,7 @@ pub fn check(page: &mut Page, report: &Report) {
             _ = page
                 .gap()
                 .put(Tone::Bad, "cera refused this change")
-                .line(format!(" ({tally}). Answer the above, then try again."))
+                .line(format!(" ({tally}). Answer the above, then try again."));
         }
         (Some(subject), 0) => _ = page.gap().put(Tone::Good, "Passed").line(format!(": {subject}{warned}.")),
         (Some(subject), _) => _ = page.gap().put(Tone::Bad, "Failed").line(format!(": {subject} ({tally}).")),

@@ -48,7 +48,7 @@ fn file_name() -> String {
 }
 
 fn bucket_of(key: u64, buckets: usize) -> usize {
-    ((u128::from(key) * buckets as u128) >> 64) as usize
+    usize::try_from((u128::from(key) * buckets as u128) >> 64).expect("it is below `buckets`")
 }
 
 fn with_key(pairs: &[Pair], key: u64) -> impl Iterator<Item = u64> {

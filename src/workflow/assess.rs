@@ -121,7 +121,7 @@ impl<'a> Assessor<'a> {
         let tips = project.repo.tips(&self.gate.config.trunk)?;
         // On trunk itself, the branch is what has not been pushed.
         let tips = if self.gate.is_on_trunk()? { &tips[..tips.len().min(1)] } else { &tips };
-        let others = if self.gate.is_on_trunk()? { Vec::new() } else { project.repo.merge_heads()? };
+        let others = if self.gate.is_on_trunk()? { Vec::new() } else { project.repo.merge_heads() };
         for parent in project.repo.head()?.into_iter().chain(others) {
             for tip in tips {
                 forks.extend(project.repo.merge_base(*tip, parent)?);

@@ -100,7 +100,7 @@ impl<'a> Gate<'a> {
     /// The bases of the next commit: HEAD, and in a merge on a topic branch every parent.
     pub fn parents(&self) -> Result<Vec<Snapshot>> {
         let repo = &self.project.repo;
-        let others = if self.is_on_trunk()? { Vec::new() } else { repo.merge_heads()? };
+        let others = if self.is_on_trunk()? { Vec::new() } else { repo.merge_heads() };
         let parents = [repo.head()?].into_iter().chain(others.into_iter().map(Some));
         parents.map(|parent| self.project.snapshot_of(parent)).collect()
     }

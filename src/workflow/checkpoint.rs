@@ -220,9 +220,8 @@ impl Run<'_> {
     /// Warns of each premise that this draft is pinned to, but that read otherwise when it was begun.
     fn changed_since(&self, draft: &Draft, state: &dyn Facts, sealed: &Sealed) -> Result<Vec<(Finding, usize)>> {
         let project = self.gate.project;
-        let is_old = |began: &&String| {
-            project.repo.head().is_ok_and(|head| head.is_some_and(|head| head.to_string() != **began))
-        };
+        let head = project.repo.head()?.map(|head| head.to_string());
+        let is_old = |began: &&String| head.as_ref().is_some_and(|head| head != *began);
         let began = draft.began.first().filter(is_old).map(|began| project.repo.try_revision(began)).transpose()?;
         let Some(began) = began.flatten() else { return Ok(Vec::new()) };
         let (earlier, mut after) = (project.snapshot_of(Some(began))?, Overlay::new(state));

@@ -62,7 +62,7 @@ impl Report {
     fn advice(&self, project: &Project) -> Result<Vec<Advice>> {
         let mut next = Vec::new();
         let mut advise = |applies: bool, command: &str, why| {
-            next.extend(applies.then(|| Advice { command: command.to_owned(), why }))
+            next.extend(applies.then(|| Advice { command: command.to_owned(), why }));
         };
         let has = |rule| self.findings.iter().any(|finding| finding.rule == rule);
         let is_broken = self.findings.iter().any(|finding| finding.is_error() && finding.rule != Rule::CascadeDue);

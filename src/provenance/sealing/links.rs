@@ -174,7 +174,7 @@ impl Job<'_> {
             |hint: String| Finding::new(Rule::UnknownPremise, format!("no entry cites `{text}`"), hint).naming(target);
         match near.filter(|near| near.to_lowercase() != lower) {
             Some(near) => {
-                self.report(finding(format!("did you mean {}?", Target::Source(near.into()).markdown())), line)
+                self.report(finding(format!("did you mean {}?", Target::Source(near.into()).markdown())), line);
             }
             None => {
                 let warning = finding("if some entry does, spell the source as that entry does".to_owned());

@@ -186,7 +186,11 @@ impl Job<'_> {
                 "start from `cera resume SESSION`, or leave out --amend",
             ),
             [_, _, ..] if amend => {
-                self.problem(2, format!("session {id} has diverged"), "leave out --amend, so that this joins its heads")
+                self.problem(
+                    2,
+                    format!("session {id} has diverged"),
+                    "leave out --amend, so that this joins its heads",
+                );
             }
             _ if is_current => {}
             _ if named.is_empty() => {

@@ -122,7 +122,7 @@ fn cut<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Chunk<'a>
         }
         match next {
             Some((opening, level)) => {
-                chunks.push(std::mem::replace(&mut open, Chunk { opening, level, line: number, body: Vec::new() }))
+                chunks.push(std::mem::replace(&mut open, Chunk { opening, level, line: number, body: Vec::new() }));
             }
             None => open.body.push((number, line)),
         }

@@ -47,7 +47,11 @@ pub fn read<'a, 'b>(lines: &'a [Numbered<'b>], problems: &mut Vec<Problem>) -> (
             );
         }
         (_, Some(_)) => {
-            return fail("there is text before the front matter", "move it below the second `+++`, or delete it", lines);
+            return fail(
+                "there is text before the front matter",
+                "move it below the second `+++`, or delete it",
+                lines,
+            );
         }
         _ => return fail("there is no front matter", EXAMPLE, lines),
     };
@@ -136,7 +140,7 @@ impl DraftFront {
                 front.session = Some(SessionId::parse(&text()?.to_ascii_uppercase()).ok_or(hint)?);
             }
             "continues" => {
-                front.continues = list()?.into_iter().map(CheckpointId::try_from).collect::<Result<_, _>>()?
+                front.continues = list()?.into_iter().map(CheckpointId::try_from).collect::<Result<_, _>>()?;
             }
             "origin-checkpoint" => front.origin_checkpoint = Some(text()?.try_into()?),
             "origin-text" => front.origin_text = Some(Fingerprint::try_from(text()?.as_str())?),
