@@ -53,7 +53,12 @@ impl Repo {
         let found = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
             &cwd,
             gix::discover::upwards::Options::default(),
-            |options, _| options.config_overrides(["core.useReplaceRefs=false"]),
+            // Without its default slots, a repository that another user owns fails past 32 packs.
+            |options, _| {
+                options
+                    .object_store_slots(gix::odb::store::init::Slots::default())
+                    .config_overrides(["core.useReplaceRefs=false"])
+            },
         );
         let shared = match found {
             Ok(shared) => shared,
