@@ -36,6 +36,11 @@ impl Git {
         self
     }
 
+    /// Overrides a setting. Git takes these only before the other arguments.
+    pub fn setting(self, assignment: &str) -> Self {
+        self.args(["-c", assignment])
+    }
+
     /// For commands that change the repository, which may need what a partial clone left out.
     pub fn online(mut self) -> Self {
         self.command.env_remove("GIT_NO_LAZY_FETCH");
@@ -91,7 +96,8 @@ impl Git {
     }
 
     pub fn failure(&self, output: &Output) -> Error {
-        let verb = self.command.get_args().next().unwrap_or_default().to_string_lossy();
+        // Each setting before the verb takes two words.
+        let verb = self.command.get_args().step_by(2).find(|word| *word != "-c").unwrap_or_default().to_string_lossy();
         let said = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes)).concat();
         Error::new(format!("`git {verb}` failed:\n{}", said.trim_end()))
     }

@@ -45,6 +45,15 @@ fn absolute(path: &Path) -> Result<PathBuf> {
     if cfg!(windows) { Ok(path) } else { path.canonicalize().at("find", &path) }
 }
 
+fn work_tree(repo: &gix::Repository, cwd: &Path) -> Result<Option<PathBuf>> {
+    if repo.workdir().is_some() || std::env::var_os("GIT_DIR").is_none() {
+        return repo.workdir().map(absolute).transpose();
+    }
+    // Given only a git folder that is kept apart from its work tree, as hooks are, gix takes it for bare.
+    let top = Git::at(cwd).args(["rev-parse", "--show-toplevel"]).text().ok();
+    top.map(|top| absolute(Path::new(&top))).transpose()
+}
+
 impl Repo {
     /// Opens the repository around `dir`, if there is one. The process never changes directory,
     /// because hooks are given the staging area by a relative path.
@@ -76,7 +85,7 @@ impl Repo {
                 .config_snapshot()
                 .string("extensions.refStorage")
                 .is_some_and(|storage| storage == "reftable"),
-            work_tree: local.workdir().map(absolute).transpose()?,
+            work_tree: work_tree(&local, &cwd)?,
             git_dir: absolute(local.git_dir())?,
             common_dir: absolute(local.common_dir())?,
             idle: Mutex::new(vec![local]),

@@ -23,8 +23,9 @@ impl Repo {
             if name == "HEAD" {
                 return Ok(repo.head().map_err(failed)?.id().map(gix::Id::detach));
             }
-            let found = repo.try_find_reference(name).map_err(failed)?;
-            Ok(found.and_then(|found| found.try_id().map(gix::Id::detach)))
+            let Some(found) = repo.try_find_reference(name).map_err(failed)? else { return Ok(None) };
+            // A renamed branch may live on as a symbolic ref.
+            found.try_id().map_or_else(|| self.try_revision(name), |id| Ok(Some(id.detach())))
         })
     }
 
@@ -113,9 +114,11 @@ impl Repo {
         heads
     }
 
-    /// Whether git would refuse a commit of some paths only.
+    /// Whether a commit of some paths only would be refused, or would end what git has under way.
     pub fn is_mid_merge(&self) -> Result<bool> {
-        Ok(!self.merge_heads().is_empty() || self.reference("CHERRY_PICK_HEAD")?.is_some())
+        Ok(!self.merge_heads().is_empty()
+            || self.reference("CHERRY_PICK_HEAD")?.is_some()
+            || self.reference("REVERT_HEAD")?.is_some())
     }
 
     /// The tree that merging would give, or `None` on a conflict. Its objects go to a scratch

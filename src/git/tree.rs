@@ -215,6 +215,15 @@ impl Tree {
         Ok(file.or_else(|| is_folder().then(|| Listed { path: path.to_owned(), sort: Sort::Folder, id: None })))
     }
 
+    /// A staged file's mode and content, and whether a sparse checkout leaves it out.
+    pub(super) fn staged_entry(&self, path: &str) -> Result<Option<(u32, ObjectId, bool)>> {
+        let Source::Staged(index) = &self.source else { return Ok(None) };
+        let entry = index.entry_by_path(path.into());
+        let mode = entry.map_or(Mode::FILE, |entry| entry.mode).bits();
+        let is_hidden = entry.is_none_or(|entry| entry.flags.contains(Flags::SKIP_WORKTREE));
+        Ok(self.find(path)?.and_then(|file| file.id).map(|id| (mode, id, is_hidden)))
+    }
+
     /// A file's content. That of a symbolic link is its target's name: links are never followed.
     pub fn content(&self, file: &Listed) -> Result<Vec<u8>> {
         match (&self.source, file.id, file.sort) {

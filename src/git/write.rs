@@ -1,13 +1,20 @@
 //! Staging and committing, through git, so that identity, signing and hooks all apply.
 
+use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::Path;
 
-use super::{Git, ObjectId, Repo};
+use super::{Git, ObjectId, Repo, Tree};
 use crate::error::{At, Error, Result};
 
 /// Tells a cera that one of our own commit's hooks starts that waiting for the lock is futile.
 const LOCK_HELD: &str = "CERA_LOCK_HELD";
+
+/// Tells the hooks of our own commit which cera to run.
+const PROGRAM: &str = "CERA_PROGRAM";
+
+/// Our files read the same with any line ends, so git need not fear converting them.
+const ANY_LINE_ENDS: &str = "core.safecrlf=false";
 
 /// Held while a command writes. The system releases it when the process ends, however it ends.
 pub struct Lock(#[expect(dead_code, reason = "held for its drop")] Option<File>);
@@ -49,19 +56,38 @@ impl Repo {
     pub fn stage(&self, paths: &[String]) -> Result<()> {
         self.intact()?;
         let list = paths.join("\0") + "\0";
-        self.git().online().args(["update-index", "--add", "--remove", "-z", "--stdin"]).input(list).run()
+        let git = self.git().online().setting(ANY_LINE_ENDS);
+        git.args(["update-index", "--add", "--remove", "-z", "--stdin"]).input(list).run()
+    }
+
+    /// Makes the staging area on these paths what it was in `before`, whatever is on disk.
+    pub fn restage(&self, before: &Tree, paths: &[String]) -> Result<()> {
+        let none = self.with(gix::Repository::object_hash).null();
+        let (mut entries, mut hidden) = (String::new(), String::new());
+        for path in paths {
+            let (mode, id, is_hidden) = before.staged_entry(path)?.unwrap_or((0, none, false));
+            let _ = write!(entries, "{mode:o} {id}\t{path}\0");
+            hidden.extend(is_hidden.then(|| format!("{path}\0")));
+        }
+        self.git().args(["update-index", "-z", "--index-info"]).input(entries).run()?;
+        self.git().args(["update-index", "--skip-worktree", "-z", "--stdin"]).input(hidden).run()
+    }
+
+    /// Takes back the commit at HEAD if `parent` is its only parent, and says whether it did.
+    pub fn uncommit(&self, commit: ObjectId, parent: ObjectId) -> Result<bool> {
+        let (commit, parent) = (commit.to_string(), parent.to_string());
+        Ok(self.git().args(["rev-parse", &format!("{commit}^@")]).text()? == parent
+            && self.git().args(["update-ref", "-m", "cera: take back", "HEAD", &parent, &commit]).succeeds()?)
     }
 
     /// Commits these staged paths alone, or with `None` all that is staged.
     pub fn commit(&self, message: &str, only: Option<&[String]>) -> Result<ObjectId> {
         self.intact()?;
-        let mut git = self.git().online().env(LOCK_HELD, &self.git_dir).args([
-            "commit",
-            "--quiet",
-            "--cleanup=whitespace",
-            "--message",
-            message,
-        ]);
+        let mut git = self.git().online().env(LOCK_HELD, &self.git_dir).setting(ANY_LINE_ENDS);
+        git = git.args(["commit", "--quiet", "--cleanup=whitespace", "--message", message]);
+        if let Ok(program) = std::env::current_exe() {
+            git = git.env(PROGRAM, program);
+        }
         if let Some(paths) = only {
             git = git.args(["--only"]).paths(paths);
         }

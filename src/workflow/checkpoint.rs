@@ -14,7 +14,7 @@ use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::ObjectId;
 use crate::provenance::explain::Explanation;
-use crate::provenance::finding::{self, Finding, Rule, counted};
+use crate::provenance::finding::{self, Finding, Rule, counted, listed};
 use crate::provenance::gate::{self, Delta};
 use crate::provenance::sealing::{self, Request, Sealed};
 use crate::provenance::{Facts, Graph, Overlay};
@@ -78,21 +78,48 @@ pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Res
     let (mut state, mut plans) = (Overlay::new(&below), Vec::new());
     for group in &groups {
         let sealed = run.plan(&state, group, &mut report.findings)?;
-        sealed.iter().for_each(|one| lay(&mut state, one));
+        for one in &sealed {
+            lay(&mut state, one);
+        }
         plans.push(sealed);
     }
     repo.intact()?;
     finding::tidy(&mut report.findings);
     let is_blocking =
         |finding: &Finding| finding.is_error() && (finish != Finish::Stage || finding.rule != Rule::CascadeDue);
-    if report.findings.iter().any(is_blocking) {
-        return Err(refusal(report.findings, inputs));
+    let staged =
+        if finish == Finish::CommitAlone { project.snapshot(repo.staged()?)?.since(&below).added } else { Vec::new() };
+    if report.findings.iter().any(is_blocking) || plans.iter().flatten().any(|one| has_rival(one, &staged)) {
+        let hint = staged.first().map(|record| {
+            format!("if it builds on the staged {}, commit that first, or pass --with-staged", record.path)
+        });
+        return Err(Error { hint, ..refusal(report.findings, inputs) });
     }
-    for (group, sealed) in groups.into_iter().zip(plans) {
-        let commit = if options.dry_run { None } else { run.write(group, &sealed)? };
+    for (at, (group, sealed)) in groups.into_iter().zip(plans).enumerate() {
+        let commit = if options.dry_run {
+            None
+        } else {
+            run.write(group, &sealed).map_err(|error| stopped(error, &inputs[..at]))?
+        };
         report.maps.extend(sealed.into_iter().map(|one| (one.record, commit)));
     }
     Ok(report)
+}
+
+/// Whether another checkpoint of this map's session is staged, from which it would diverge.
+fn has_rival(sealed: &Sealed, staged: &[Arc<Record>]) -> bool {
+    staged.iter().any(|other| other.role.group() == sealed.record.role.group() && other.path != sealed.record.path)
+}
+
+/// Says how far the run got before a commit failed.
+fn stopped(mut error: Error, done: &[Input]) -> Error {
+    if !done.is_empty() {
+        let names: Vec<&str> = done.iter().map(|input| input.name.as_str()).collect();
+        let _ = write!(error.message, "\nCommitted before this: {}", listed(&names));
+    }
+    let more = if done.is_empty() { "" } else { " more" };
+    error.hint.get_or_insert_with(|| format!("nothing{more} was committed, and the draft is as you left it"));
+    error
 }
 
 fn lay(state: &mut Overlay<'_>, sealed: &Sealed) {
@@ -144,7 +171,9 @@ impl Run<'_> {
     /// What committing `sealed` on top of `state` would introduce.
     fn introduced(&self, state: &dyn Facts, sealed: &[Sealed]) -> Result<Vec<Finding>> {
         let mut after = Overlay::new(state);
-        sealed.iter().for_each(|one| lay(&mut after, one));
+        for one in sealed {
+            lay(&mut after, one);
+        }
         let with_maps = |mut delta: Delta| {
             delta.added.extend(sealed.iter().map(|one| one.record.clone()));
             for replaced in sealed.iter().filter_map(|one| one.replaces.as_ref()) {
@@ -275,16 +304,9 @@ impl Run<'_> {
         let commit = if changes.is_empty() {
             repo.head()?.filter(|_| self.finish != Finish::Stage)
         } else {
-            staging::apply(repo, &changes, then)
-                .map_err(|error| error.hint("nothing was committed, and the draft is as you left it"))?
+            staging::apply(repo, &changes, then)?
         };
-        let stored = repo.tree(commit)?;
-        for (one, input) in sealed.iter().zip(group) {
-            let path = &one.record.path;
-            if commit.is_some() && stored.read(path)?.is_none_or(|bytes| Record::read(path, &bytes).is_edited()) {
-                let hint = "make it ignore .cera/, undo the commit with `git reset HEAD~1`, delete the file, and try again. The draft is kept";
-                return Err(Error::new(format!("a hook or a filter changed {path} as it was committed")).hint(hint));
-            }
+        for input in group {
             // The draft may have been saved again while the commit's hooks ran.
             if let Some(file) = input
                 .file
