@@ -1,5 +1,6 @@
 //! Keeps formatters away from `.cera/`, since a reformatted record is an edited one.
 
+use crate::anchor::Sort;
 use crate::error::Result;
 use crate::git::Tree;
 use crate::record::lines::normalise;
@@ -31,6 +32,7 @@ const FORMATTERS: &[Formatter] = &[
         stems: &[".markdownlint", ".markdownlintignore"],
         ignore_file: Some(".markdownlintignore"),
     },
+    Formatter { name: "markdownlint-cli2", stems: &[".markdownlint-cli2"], ignore_file: None },
     Formatter { name: "remark-cli", stems: &[".remarkrc"], ignore_file: Some(".remarkignore") },
     Formatter { name: "dprint", stems: &["dprint", ".dprint"], ignore_file: None },
     Formatter { name: "mdformat", stems: &[".mdformat"], ignore_file: None },
@@ -56,6 +58,7 @@ pub fn shield(work: &Tree, committed: &Tree) -> Result<Shields> {
         }
         // Committing the file would take the user's unfinished edits along.
         if normalise(&now) == normalise(&text(committed, path)?.unwrap_or_default())
+            && work.find(path)?.is_none_or(|file| file.sort == Sort::File)
             && can_append(&now)
             && !now.contains('\0')
         {
@@ -69,14 +72,17 @@ pub fn shield(work: &Tree, committed: &Tree) -> Result<Shields> {
     };
     let mut manual = Vec::new();
     for formatter in FORMATTERS {
-        let mut in_use = manifests.iter().flatten().any(|manifest| manifest.contains(formatter.name));
-        for path in formatter.stems.iter().flat_map(|stem| ENDINGS.iter().map(move |ending| format!("{stem}{ending}")))
-        {
-            in_use = in_use || work.find(&path)?.is_some();
+        let mut configs = Vec::new();
+        for stem in formatter.stems {
+            for ending in ENDINGS {
+                configs.extend(text(work, &format!("{stem}{ending}"))?);
+            }
         }
+        let in_use =
+            !configs.is_empty() || manifests.iter().flatten().any(|manifest| manifest.contains(formatter.name));
         match formatter.ignore_file {
             Some(path) if in_use => append(path, ".cera/", &|_| true)?,
-            None if in_use => manual
+            None if in_use && !configs.iter().any(|config| config.contains(".cera")) => manual
                 .push(format!("tell {} to skip .cera/, so that sealed records are not reformatted", formatter.name)),
             _ => {}
         }

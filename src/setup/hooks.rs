@@ -17,6 +17,13 @@ const END: &str = "# <<< cera <<<\n";
 /// In a file that we made, so that uninstalling knows to delete it.
 const OWN_START: &str = "#!/bin/sh\n# This hook was created by cera.\n";
 const SET_ASIDE: &str = "before-cera";
+/// Gives a renamed hook both its old name and its old neighbours.
+const RUN_BY_NAME: &str = r#"# It goes by its name, so it runs under that name, among links to all that is in this folder.
+folder=$(CDPATH='' cd "$(dirname "$0")" && pwd -P) && links=$(mktemp -d "$folder.XXXXXX") || exit
+trap 'rm -rf "$links"' EXIT
+trap 'exit 1' HUP INT TERM
+ln -s "$folder"/* "$links" && ln -sf "$folder/${hook##*/}" "$links/${0##*/}" && "$links/${0##*/}" "$@"
+"#;
 /// Where the hooks find cera when a git client has a shorter PATH than the shell.
 const PROGRAM_KEY: &str = "cera.program";
 
@@ -46,6 +53,12 @@ impl Hook {
     fn block(self) -> String {
         // A checkout on Windows may have given the script CRLF line ends before it was embedded.
         self.script.lines().skip(1).flat_map(|line| [line, "\n"]).collect()
+    }
+
+    /// The lines that run the hook which was set aside.
+    fn chain(self, by_name: bool) -> String {
+        let run = if by_name { RUN_BY_NAME } else { "exec \"$hook\" \"$@\"\n" };
+        format!("hook=$(dirname \"$0\")/{}.{SET_ASIDE}\n[ -x \"$hook\" ] || exit 0\n{run}", self.name)
     }
 }
 
@@ -98,18 +111,19 @@ pub fn install(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
             }
             (None, _) => {
                 let aside = path.with_extension(SET_ASIDE);
-                if aside.exists() {
+                // A tool that wrote its hook again has left nothing new to keep.
+                if aside.symlink_metadata().is_ok() && disk::read_if_present(&aside)? != old {
                     return Err(Error::new(format!("{} is in the way", aside.display()))
                         .hint("move or delete it, and run this again"));
                 }
                 fs::rename(&path, &aside).at("rename", &path)?;
-                [OWN_START, &block, &chain()].concat().into_bytes()
+                [OWN_START, &block, &hook.chain(goes_by_name(text))].concat().into_bytes()
             }
         };
         let is_current = old.as_ref() == Some(&new) && (is_husky || is_executable(&path));
         if !is_current {
             let is_plain_husky_file = is_husky && old.is_some();
-            disk::write(&path, new)?;
+            rewrite(&path, &new)?;
             if !is_plain_husky_file {
                 make_executable(&path)?;
             }
@@ -126,8 +140,17 @@ pub fn install(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
     Ok(outcomes)
 }
 
-fn chain() -> String {
-    format!("if [ -x \"$0.{SET_ASIDE}\" ]; then exec \"$0.{SET_ASIDE}\" \"$@\"; fi\n")
+/// Whether a hook seems to look at its own name, as one script that serves several hooks does.
+fn goes_by_name(text: &[u8]) -> bool {
+    ["basename", "${0##", "$0.", "${0}.", "$0\".", "${0}\".", "argv[0]"].iter().any(|sign| find(text, sign).is_some())
+}
+
+/// Replaces a hook's text, keeping its mode and any link to it.
+fn rewrite(path: &Path, text: &[u8]) -> Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let old = fs::metadata(&path);
+    disk::write(&path, text)?;
+    old.map_or(Ok(()), |old| fs::set_permissions(&path, old.permissions())).at("write", &path)
 }
 
 /// Where our lines can go, if this is a script for a POSIX shell.
@@ -145,16 +168,19 @@ pub fn uninstall(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::new();
     for hook in hooks {
         let path = folder.join(hook.name);
-        let text = disk::read_if_present(&path)?.unwrap_or_default();
+        let text = if path.is_file() { fs::read(&path).at("read", &path)? } else { Vec::new() };
         let ours = marked(&path, &text)?;
         if let Some(ours) = &ours {
             let rest = [&text[..ours.start], &text[ours.end..]].concat();
-            if rest == OWN_START.as_bytes() {
+            let aside = path.with_extension(SET_ASIDE);
+            let is_chain =
+                [false, true].iter().any(|by_name| rest == [OWN_START, &hook.chain(*by_name)].concat().as_bytes());
+            if is_chain && aside.symlink_metadata().is_ok() {
+                fs::rename(aside, &path).at("put back", &path)?;
+            } else if is_chain || rest == OWN_START.as_bytes() {
                 disk::remove(&path)?;
-            } else if rest == [OWN_START, &chain()].concat().as_bytes() {
-                fs::rename(path.with_extension(SET_ASIDE), &path).at("put back", &path)?;
             } else {
-                disk::write(&path, rest)?;
+                rewrite(&path, &rest)?;
             }
         }
         outcomes.push(Outcome {
