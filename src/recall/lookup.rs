@@ -7,6 +7,7 @@ use crate::record::draft::Name;
 use crate::record::entry::Target;
 use crate::record::id::{CheckpointId, EntryId, SessionId};
 use crate::record::suggest;
+use crate::record::vocabulary::Kind;
 use crate::store::Snapshot;
 
 /// How many candidates an ambiguous name lists.
@@ -36,10 +37,14 @@ pub fn session(snapshot: &Snapshot, name: &str) -> Result<SessionId> {
     let name = name.trim();
     let checkpoint = name.rsplit(['/', '\\']).next().and_then(|file| CheckpointId::parse(file.trim_end_matches(".md")));
     let named = checkpoint.map(|checkpoint| checkpoint.session()).or_else(|| EntryId::parse(name)?.session());
-    let name = named.as_ref().map_or(name, SessionId::as_str);
+    // Of an entry's ID that was cut short, the part after the kind is the start of its session's.
+    let after_kind =
+        name.split_once('-').filter(|(kind, _)| kind.parse::<Kind>().is_ok()).map_or(name, |(_, rest)| rest);
+    let name = named.as_ref().map_or(after_kind, SessionId::as_str);
+    let (name, is_whole) = name.split_once('-').map_or((name, named.is_some()), |(session, _)| (session, true));
     let all = snapshot.sessions();
     let mut found: Vec<&str> = all.iter().copied().filter(|session| begins_with(session, name)).collect();
-    if found.iter().any(|session| session.len() == name.len()) {
+    if is_whole || found.iter().any(|session| session.len() == name.len()) {
         found.retain(|session| session.len() == name.len());
     }
     match found.as_slice() {
