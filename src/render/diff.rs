@@ -142,6 +142,18 @@ mod tests {
     }
 
     #[test]
+    fn the_runs_spell_out_both_texts() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text = || (0..random.usize(..24)).map(|_| ["a", "b", "c", "d"][random.usize(..4)]).collect::<Vec<_>>();
+        for _ in 0..2000 {
+            let (old, new) = (text(), text());
+            let runs = merged(&compare(&old, &new));
+            assert_eq!(runs.iter().flat_map(|run| old[run.1.clone()].to_vec()).collect::<Vec<_>>(), old);
+            assert_eq!(runs.iter().flat_map(|run| new[run.2.clone()].to_vec()).collect::<Vec<_>>(), new);
+        }
+    }
+
+    #[test]
     fn shows_a_change_of_indentation_by_line() {
         assert!(shown("T\n\n```\nif a:\n  b\n```", "T\n\n```\nif a:\nb\n```").contains("-   b\n+ b\n"));
     }

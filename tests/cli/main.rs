@@ -2,6 +2,12 @@
 
 #![expect(clippy::unwrap_used, reason = "a test should stop where it goes wrong")]
 
+mod checkouts;
+mod eips;
+mod git;
 mod harness;
+mod hooks;
+mod reading;
 mod recording;
+mod scenes;
 mod tour;
