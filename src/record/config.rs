@@ -47,7 +47,11 @@ impl Config {
     pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
         let text = decode(bytes).map_err(ConfigError::Invalid)?;
         let invalid = |key: &str, message: String, hint: String| {
-            let line = text.lines().position(|line| line.contains(key)).map_or(1, |at| at + 1);
+            let sets = |line: &str| {
+                line.split('=').next().is_some_and(|name| name.trim_matches([' ', '\t', '[', ']']).ends_with(key))
+            };
+            let line =
+                text.lines().position(|line| !line.trim_start().starts_with('#') && sets(line)).map_or(1, |at| at + 1);
             ConfigError::Invalid(Problem::new(line, message, hint))
         };
         let mut table: toml::Table =
@@ -61,7 +65,10 @@ impl Config {
         }
         let config: Self = table.try_into().map_err(|error: toml::de::Error| {
             let message = super::lines::one_line(&error.to_string());
-            let culprit = message.split('`').nth(1).unwrap_or_default().to_owned();
+            // The message names an unknown key first, and the key of a bad value last.
+            let mut quoted = message.split('`').skip(1).step_by(2);
+            let culprit = if message.starts_with("unknown field") { quoted.next() } else { quoted.last() };
+            let culprit = culprit.and_then(|path| path.rsplit('.').next()).unwrap_or_default().to_owned();
             let hint = "the keys are `format`, `trunk` and `index`, and under `[gate]`, `files` and `require-map`";
             invalid(&culprit, message, hint.to_owned())
         })?;

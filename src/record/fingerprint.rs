@@ -1,5 +1,6 @@
 //! The hash of what an entry claims. `spec/fingerprint.md` defines it; it can never change.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -30,21 +31,26 @@ impl Fingerprint {
 pub fn canonical(title: &str, fields: &[Field], prose: &str) -> String {
     let mut out = String::with_capacity(title.len() + prose.len() + 64);
     out.push_str("T:");
-    push_words(&mut out, title);
+    push_words(&mut out, &composed(title));
     let mut claimed: Vec<String> = fields
         .iter()
         .filter(|field| !UNCLAIMED.contains(&field.name.as_str()))
         .map(|field| {
-            let mut line = format!("\nF:{}:", field.name.to_ascii_lowercase());
-            push_words(&mut line, &field.value);
+            let mut line = format!("\nF:{}:", composed(&field.name).to_ascii_lowercase());
+            push_words(&mut line, &composed(&field.value));
             line
         })
         .collect();
     claimed.sort();
     out.extend(claimed);
-    push_prose(&mut out, prose);
+    push_prose(&mut out, &composed(prose));
     out.push('\n');
-    if out.is_ascii() { out } else { out.nfc().collect() }
+    out
+}
+
+/// Done first, so that how an accent is encoded cannot change the order of the fields.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 fn push_prose(out: &mut String, prose: &str) {

@@ -9,8 +9,8 @@ use crate::record::citation::Citation;
 use crate::record::draft::{Name, Quoting, Reference, TypedLink};
 use crate::record::entry::{Link, Target};
 use crate::record::id::{EntryId, SessionId, is_digits};
-use crate::record::suggest;
 use crate::record::vocabulary::{Kind, LinkType};
+use crate::record::{secrets, suggest};
 
 impl Job<'_> {
     pub(super) fn links(&mut self, id: &EntryId, typed: &[TypedLink]) -> Vec<Link> {
@@ -159,7 +159,8 @@ impl Job<'_> {
 
     /// Retiring a source that nothing cites is most likely a slip in its name.
     fn check_cited(&mut self, text: &str, target: &Target, line: usize) {
-        if !self.before.facts.mentions(Key::cites(target)).is_empty() {
+        // A finding would repeat the text as its premise, password and all.
+        if !self.before.facts.mentions(Key::cites(target)).is_empty() || !secrets::scan(text, &[]).is_empty() {
             return;
         }
         let records = self.before.facts.records();

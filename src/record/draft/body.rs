@@ -3,28 +3,46 @@
 use std::collections::HashSet;
 
 use super::fields::{self, Piece, unbullet};
+use super::misses::{self, Place};
 use super::names::{self, DASHES, Name};
-use super::{DraftBlock, DraftEntry, Numbered, cascade};
+use super::{DraftBlock, DraftEntry, Numbered, cascade, front};
 use crate::record::lines::{self, Line, Scanner};
-use crate::record::vocabulary::Kind;
+use crate::record::vocabulary::{Kind, LinkType};
 use crate::record::{Problem, Section, seal};
 
 /// Comments that begin like this are the template's guidance, and are not sealed.
 const GUIDANCE: &str = "<!-- cera:";
 
-/// Numbers the lines, leaving out a code fence around the whole draft and a copied seal.
-pub fn unwrap(text: &str) -> Vec<Numbered<'_>> {
+/// Numbers the lines, leaving out a code fence around the draft or its front matter, and a copied seal.
+pub fn unwrap<'a>(text: &'a str, problems: &mut Vec<Problem>) -> Vec<Numbered<'a>> {
     let text = seal::split(text).map_or(text, |(body, _)| body);
-    let all: Vec<Numbered<'_>> = (1..).zip(text.split('\n')).collect();
-    let filled = |line: &Numbered<'_>| !line.1.trim().is_empty();
-    let (Some(first), Some(last)) = (all.iter().position(filled), all.iter().rposition(filled)) else { return all };
-    let mut scanner = Scanner::default();
-    let fenced = matches!(scanner.classify(all[first].1), Line::FenceOpen(_));
-    if fenced && first < last && scanner.classify(all[last].1) == Line::FenceClose {
-        all[first + 1..last].to_vec()
+    let mut all: Vec<Numbered<'_>> = (1..).zip(text.split('\n')).collect();
+    let filled: Vec<usize> = (0..all.len()).filter(|at| !all[*at].1.trim().is_empty()).collect();
+    let [first, inner @ ..] = filled.as_slice() else { return all };
+    let closes = |at: &usize| {
+        let mut scanner = Scanner::default();
+        matches!(scanner.classify(all[*first].1), Line::FenceOpen(_))
+            && scanner.classify(all[*at].1) == Line::FenceClose
+    };
+    let after_front = inner
+        .iter()
+        .skip_while(|at| all[**at].1.trim() != "+++")
+        .skip(1)
+        .skip_while(|at| all[**at].1.trim() != "+++")
+        .nth(1);
+    let Some(&close) = after_front.filter(|at| closes(at)).or_else(|| inner.iter().rfind(|at| closes(at))) else {
+        return all;
+    };
+    if after_front == Some(&close) {
+        all.remove(close);
     } else {
-        all
+        if let Some(stray) = inner.iter().find(|at| **at > close) {
+            let message = "there is text after the code fence that holds the draft";
+            problems.push(Problem::new(all[*stray].0, message, "move it inside the fence, or delete it"));
+        }
+        all.truncate(close);
     }
+    all.split_off(first + 1)
 }
 
 enum Opening<'a> {
@@ -42,9 +60,9 @@ struct Chunk<'a> {
 
 pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Vec<DraftBlock> {
     let chunks = cut(lines, problems);
-    let defined: HashSet<&Name> = chunks
+    let defined: HashSet<Name> = chunks
         .iter()
-        .filter_map(|chunk| if let Opening::Entry(name, _) = &chunk.opening { Some(name) } else { None })
+        .filter_map(|chunk| if let Opening::Entry(name, _) = &chunk.opening { name.local() } else { None })
         .collect();
     let mut blocks = Vec::new();
     for Chunk { opening, level, line, body } in &chunks {
@@ -68,9 +86,13 @@ pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Vec<DraftBlo
                 blocks.push(DraftBlock::Entry(entry));
             }
             Opening::Change(premise) => {
+                stray_links(body, problems);
                 blocks.extend(cascade::read(level, premise, line, body, problems).map(DraftBlock::Change));
             }
-            Opening::Section(title) => blocks.push(DraftBlock::Section(section(level, title, body, problems))),
+            Opening::Section(title) => {
+                problems.extend(misread_title(title, line, body, &defined));
+                blocks.push(DraftBlock::Section(section(level, title, body, problems)));
+            }
         }
     }
     drop_empty_sections(blocks)
@@ -86,7 +108,10 @@ fn cut<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Chunk<'a>
             opened_at = number;
             in_guidance = line.trim_start().starts_with(GUIDANCE);
         }
-        let kind = scanner.classify(line);
+        let kind = match scanner.classify(line) {
+            Line::Text => pasted_heading(line).unwrap_or(Line::Text),
+            kind => kind,
+        };
         if in_guidance {
             let tail = line.split_once("-->").map_or("", |(_, tail)| tail.trim());
             open.body.extend((!tail.is_empty()).then_some((number, tail)));
@@ -120,6 +145,13 @@ fn cut<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Chunk<'a>
             let hint = "keep the wording that is right, or both under different numbers, and delete the marker lines";
             problems.push(Problem::new(number, "a conflict marker is left in the draft", hint));
         }
+        if kind == Line::Text && front::opens_at(&lines[at..]) {
+            problems.push(front::doubled(number));
+        }
+        if kind == Line::Text && line.starts_with('\u{1b}') && line.contains("m#") {
+            let hint = "save the draft again without the terminal's colours";
+            problems.push(Problem::new(number, "a colour code hides this heading", hint));
+        }
         match next {
             Some((opening, level)) => {
                 chunks.push(std::mem::replace(&mut open, Chunk { opening, level, line: number, body: Vec::new() }));
@@ -139,33 +171,58 @@ fn cut<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Chunk<'a>
     chunks
 }
 
+/// A heading from a word processor may have a no-break space after its marks.
+fn pasted_heading(line: &str) -> Option<Line<'_>> {
+    let (marks, text) = line.split_once(['\u{a0}', '\u{3000}'])?;
+    match Scanner::default().classify(marks) {
+        Line::Heading { level, text: "" } => Some(Line::Heading { level, text: text.trim() }),
+        _ => None,
+    }
+}
+
 fn is_cascade(title: &str) -> bool {
     title.trim_start_matches(|c: char| !c.is_alphabetic()).to_ascii_lowercase().starts_with("cascade")
 }
 
 /// Reads `KIND-n: title`. `nested` says that the heading could be part of an entry's prose.
 fn entry_heading(text: &str, nested: bool, line: usize, problems: &mut Vec<Problem>) -> Option<(Name, String)> {
-    let text = unbullet(text).0;
-    let label = text.split([':', '：']).next().unwrap_or(text).trim_matches(|c| " *_`[]".contains(c));
+    let bold = unbullet(text).0.starts_with("**");
+    // A section number or an emoji may come first.
+    let text = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    let label = text.split([':', '：', '—']).next().and_then(|label| label.split(" - ").next()).unwrap_or(text);
+    let is_labelled = label.len() < text.len();
+    let label = label.trim_matches(|c| " *_`[]".contains(c));
+    let in_words = label.split_once(' ').is_some_and(|(word, _)| !word.contains(DASHES) && word != word.to_uppercase());
     // `#### Step 1: install it` below an entry is a step of a recipe, not of the reasoning.
-    if nested && label.split_once(' ').is_some_and(|(word, _)| !word.contains(DASHES) && word != word.to_uppercase()) {
+    if nested && in_words {
         return None;
     }
-    let Some((name, rest)) = Name::leading(text) else {
-        let unnumbered =
-            Kind::from_prefix(label.trim_end_matches(['-', 'n', 'N', '?', '0'])).or(Kind::from_prefix(label));
-        let meant = names::near_miss(label).or(unnumbered.map(|kind| format!("{kind}-1")));
-        if let Some(meant) = meant {
+    let is_whole =
+        |rest: &str| !rest.strip_prefix('.').is_some_and(|more| more.starts_with(|c: char| c.is_ascii_digit()));
+    let Some((name, rest)) = Name::leading(text).filter(|(_, rest)| is_whole(rest)) else {
+        let unnumbered = Kind::from_prefix(label.trim_end_matches(['-', 'n', 'N', '?', '0']))
+            .or(Kind::from_prefix(label))
+            .or(names::kind_meant(label).filter(|_| is_labelled && !nested));
+        let first = label
+            .split(' ')
+            .next()
+            .filter(|word| word.split_once('-').and_then(|(kind, _)| names::kind_meant(kind)).is_some());
+        let meant = names::near_miss(label).or_else(|| names::near_miss(first?));
+        if let Some(meant) = meant.or(unnumbered.map(|kind| format!("{kind}-1"))) {
             let hint = format!("write it as `{meant}: title`, or reword it if it is no entry");
             problems.push(Problem::new(line, format!("the heading `{label}` is nearly that of an entry"), hint));
         }
         return None;
     };
-    let title = rest.trim_start().trim_start_matches([':', '：', '.', ')']).trim_start();
-    let title = title.strip_prefix(DASHES).filter(|rest| rest.starts_with(' ') && !text.contains(':')).unwrap_or(title);
+    // `Step 3 of the plan` is a phrase.
+    if in_words && rest.trim_start().starts_with(char::is_lowercase) {
+        return None;
+    }
+    let rest = rest.trim_start();
+    let title = rest.strip_prefix(|c| ":：.)".contains(c) || DASHES.contains(&c)).unwrap_or(rest).trim_start();
     let title = title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title).trim();
     // Bold around the ID, or around the whole heading, is not part of the title.
-    let bold = text.starts_with("**") && title.matches("**").count() % 2 == 1;
+    let bold = bold && title.matches("**").count() % 2 == 1;
     let title = if bold { title.strip_prefix("**").or(title.strip_suffix("**")).unwrap_or(title) } else { title };
     let title = lines::one_line(title);
     if title.is_empty() {
@@ -175,12 +232,14 @@ fn entry_heading(text: &str, nested: bool, line: usize, problems: &mut Vec<Probl
 }
 
 /// Finds lines that open an entry without being headings, such as `**DEC-1: title**`.
-fn unmarked_headings(body: &[Numbered<'_>], defined: &HashSet<&Name>) -> Vec<Problem> {
+fn unmarked_headings(body: &[Numbered<'_>], defined: &HashSet<Name>) -> Vec<Problem> {
     let (mut scanner, mut problems, mut after_blank) = (Scanner::default(), Vec::new(), true);
     for &(number, line) in body {
         let is_text = scanner.classify(line) == Line::Text;
-        let starts_block = std::mem::replace(&mut after_blank, line.trim().is_empty()) || line.starts_with(['#', '*']);
-        let text = unbullet(line).0.trim_start_matches(['#', '\u{a0}']);
+        let starts_block = std::mem::replace(&mut after_blank, line.trim().is_empty())
+            || line.starts_with(['#', '*', '['])
+            || unbullet(line).1;
+        let text = unbullet(line).0.trim_start_matches('#');
         let Some((name, rest)) = Name::leading(text).filter(|_| is_text && starts_block) else { continue };
         let marked = line.trim_start().starts_with('#');
         let is_new = match &name {
@@ -189,7 +248,9 @@ fn unmarked_headings(body: &[Numbered<'_>], defined: &HashSet<&Name>) -> Vec<Pro
             }
             Name::Full(_) => marked,
         };
-        if is_new && (marked || rest.starts_with(':')) {
+        let is_set_off =
+            text.starts_with(['*', '[']) || rest.trim_start().starts_with(|c| c == ':' || DASHES.contains(&c));
+        if is_new && (marked || is_set_off) {
             let hint = format!("begin the line with `### ` to make it an entry: `### {name}: title`");
             problems.push(Problem::new(
                 number,
@@ -201,8 +262,19 @@ fn unmarked_headings(body: &[Numbered<'_>], defined: &HashSet<&Name>) -> Vec<Pro
     problems
 }
 
-fn section(level: u8, title: &str, body: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Section {
-    for piece in fields::late_links(body, problems) {
+/// Catches a section's heading that was meant as an entry's, or as a link field.
+fn misread_title(title: &str, line: usize, body: &[Numbered<'_>], defined: &HashSet<Name>) -> Option<Problem> {
+    if LinkType::from_field(title).is_some_and(|link| link != LinkType::Related) {
+        return misses::misshapen(&[&[(line, title)], body].concat());
+    }
+    let id = names::id_within(title).filter(|id| !title.starts_with(id))?;
+    let name = Name::parse(id).filter(|name| matches!(name, Name::Local(..)) && !defined.contains(name))?;
+    let message = format!("{name} does not begin this heading, so it would not count as an entry");
+    Some(Problem::new(line, message, format!("write it as `{name}: title`")))
+}
+
+fn stray_links(body: &[Numbered<'_>], problems: &mut Vec<Problem>) {
+    for piece in fields::late_links(body, Place::Section, problems) {
         if let Piece::Links(links) = piece
             && let Some(link) = links.first()
         {
@@ -210,6 +282,10 @@ fn section(level: u8, title: &str, body: &[Numbered<'_>], problems: &mut Vec<Pro
             problems.push(Problem::new(link.line, format!("`{}` stands outside any entry", link.kind.field()), hint));
         }
     }
+}
+
+fn section(level: u8, title: &str, body: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Section {
+    stray_links(body, problems);
     if let Some(line) = cascade::holds_assessment(body) {
         let hint = "put it below a heading that names the changed premise: `### Change: DEC-1`";
         problems.push(Problem::new(line, "this assessment does not say which change it answers", hint));

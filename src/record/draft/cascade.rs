@@ -98,6 +98,7 @@ fn continues(first: &str, next: &str) -> bool {
 /// The entry that a line begins with, and what it says of it.
 fn subject(line: &str) -> Option<(Name, &str)> {
     let text = unbullet(line).0;
+    let text = text.strip_prefix('|').map_or(text, |row| row.trim_matches([' ', '|']));
     let text = text.strip_prefix("Checked ").unwrap_or(text);
     let bare = text.trim_start_matches(['`', '*']);
     let page = PAGES.iter().find_map(|page| Some((Name::Full(EntryId::parse(page)?), bare.strip_prefix(page)?)));
@@ -105,7 +106,7 @@ fn subject(line: &str) -> Option<(Name, &str)> {
 }
 
 fn is_separator(c: char) -> bool {
-    c.is_whitespace() || DASHES.contains(&c) || ":.,;*_`".contains(c)
+    c.is_whitespace() || DASHES.contains(&c) || ":.,;*_`|→".contains(c)
 }
 
 /// Splits `: none. The note.` into its impact and its note.
@@ -120,5 +121,5 @@ fn impact(text: &str) -> Option<(Impact, &str)> {
     let note = rest.trim_start_matches(['*', '_', '`']).trim_start();
     // In "None of this holds any more", the first word is no verdict.
     let set_off = note.is_empty() || note.starts_with(|c| is_separator(c) || c == '(') || note.starts_with("because");
-    set_off.then(|| (impact, note.strip_prefix(|c| ":.,;".contains(c) || DASHES.contains(&c)).unwrap_or(note).trim()))
+    set_off.then(|| (impact, note.strip_prefix(|c| ":.,;|".contains(c) || DASHES.contains(&c)).unwrap_or(note).trim()))
 }

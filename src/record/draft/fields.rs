@@ -1,17 +1,18 @@
 //! Sorts the lines below an entry's heading into fields, links and prose.
 
-use super::links::{self, TypedLink, means_nothing};
-use super::names::{self, Name};
+use super::links::{self, TypedLink, means_nothing, names_entry_or_path};
+use super::misses::{self, Place};
+use super::names::Name;
 use super::{DraftEntry, MAX_LINKS, Numbered};
+use crate::record::Problem;
 use crate::record::entry::Field;
 use crate::record::lines::{self, Line, Scanner};
 use crate::record::vocabulary::{
     ATTRIBUTION, Attribution, CONFIDENCE, Confidence, FIELDS, LinkType, ORIGIN, TAGS, WEIGHT, WITHDRAWN, Weight,
 };
-use crate::record::{Problem, suggest};
 
 /// Other names that can mean only one link.
-const SYNONYMS: &[(LinkType, &[&str])] = &[
+pub const SYNONYMS: &[(LinkType, &[&str])] = &[
     (
         LinkType::DerivesFrom,
         &[
@@ -35,16 +36,6 @@ const SYNONYMS: &[(LinkType, &[&str])] = &[
     (LinkType::Resolves, &["resolve", "answers"]),
     (LinkType::Retracts, &["retract"]),
     (LinkType::Related, &["related to", "relates to", "related entries", "see also"]),
-];
-
-/// Names for a link seen from its other end.
-const REVERSED: &[(&str, LinkType)] = &[
-    ("superseded by", LinkType::Supersedes),
-    ("replaced by", LinkType::Supersedes),
-    ("resolved by", LinkType::Resolves),
-    ("retracted by", LinkType::Retracts),
-    ("challenged by", LinkType::Challenges),
-    ("affected by", LinkType::Affects),
 ];
 
 /// A line of the form `Name: value`.
@@ -90,15 +81,12 @@ impl<'a> FieldLine<'a> {
         (plausible && (spaced || field.is_known())).then_some(field)
     }
 
-    fn key(&self) -> String {
+    pub fn key(&self) -> String {
         key(self.name)
     }
 
     pub fn link(&self) -> Option<LinkType> {
-        let name = self.key().replace(' ', "");
-        let is = |other: &str| key(other).replace(' ', "") == name;
-        let exact = LinkType::ALL.iter().copied().find(|link| is(link.field()));
-        exact.or_else(|| SYNONYMS.iter().find(|(_, names)| names.iter().any(|other| is(other))).map(|(link, _)| *link))
+        link_named(self.name)
     }
 
     fn canonical(&self) -> Option<&'static str> {
@@ -106,72 +94,21 @@ impl<'a> FieldLine<'a> {
         FIELDS.iter().copied().find(|field| key(field) == name)
     }
 
-    fn is_known(&self) -> bool {
+    pub fn is_known(&self) -> bool {
         self.link().is_some() || self.canonical().is_some()
-    }
-
-    /// The problem with this line if it was meant as a link under a name that is none.
-    fn miscalled(&self, value: &str, line: usize, among_fields: bool) -> Option<Problem> {
-        let (name, key) = (self.name, self.key());
-        if self.is_known() || key.starts_with("x ") || means_nothing(value) {
-            return None;
-        }
-        let names_something = names_entry_or_path(value);
-        if let Some((_, link)) = REVERSED.iter().find(|(reversed, _)| *reversed == key && names_something) {
-            let hint = format!("write `{}:` on the other entry, naming this one", link.field());
-            return Some(Problem::new(line, format!("`{name}` is not a link field"), hint));
-        }
-        let spellings = LinkType::ALL.iter().map(|link| link.field()).chain(SYNONYMS[0].1[..9].iter().copied());
-        let near = suggest::nearest(&key, if key.len() > 8 { 2 } else { 1 }, spellings);
-        let hint = match near {
-            Some(near) if names_something || among_fields => format!("did you mean `{near}`?"),
-            None if among_fields && names_something && (Name::leading(value).is_some() || is_weak_synonym(&key)) => {
-                format!(
-                    "use Derives from, Affects, Challenges, Supersedes, Resolves, Retracts or Related; \
-                 or call the field `x-{key}` to keep it as text"
-                )
-            }
-            _ if names_something && is_weak_synonym(&key) => "write `Derives from:`, or reword the line".to_owned(),
-            _ => return None,
-        };
-        Some(Problem::new(line, format!("`{name}` is not a link field, so this would not count as a link"), hint))
     }
 }
 
-/// Names that suggest a link, but that also have their uses as plain text.
-fn is_weak_synonym(key: &str) -> bool {
-    [
-        "requires",
-        "depends",
-        "dependencies",
-        "assumes",
-        "source",
-        "sources",
-        "evidence",
-        "basis",
-        "cites",
-        "references",
-        "contradicts",
-        "invalidates",
-        "overrides",
-        "overturns",
-        "impacts",
-        "closes",
-        "links",
-        "supported by",
-    ]
-    .contains(&key)
+/// The link that a field's name stands for, however it is spaced or capitalised.
+pub fn link_named(name: &str) -> Option<LinkType> {
+    let name = key(name).replace(' ', "");
+    let is = |other: &str| other.bytes().filter(|b| *b != b' ').map(|b| b.to_ascii_lowercase()).eq(name.bytes());
+    let exact = LinkType::ALL.iter().copied().find(|link| is(link.field()));
+    exact.or_else(|| SYNONYMS.iter().find(|(_, names)| names.iter().any(|other| is(other))).map(|(link, _)| *link))
 }
 
 fn key(name: &str) -> String {
     lines::one_line(&name.to_lowercase().replace(|c: char| c == '-' || c == '_' || c.is_whitespace(), " "))
-}
-
-/// Whether a value holds an item that is an entry or a path, or a slip for an entry.
-pub fn names_entry_or_path(value: &str) -> bool {
-    let mut problems = Vec::new();
-    let found = links::read(LinkType::Related, value, 0, &mut problems);
-    !problems.is_empty() || found.iter().any(|link| link.reference.is_entry_or_path())
 }
 
 /// Gathers the value of the field at `lines[0]`. Returns it and the number of lines it takes.
@@ -185,20 +122,28 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
         let (text, bulleted) = unbullet(line);
         let deeper = indent(line) > field.indent;
         let next = FieldLine::parse(line).filter(|_| Name::leading(text).is_none());
-        // Below `Name:` alone, an item may stand level with a name that has no bullet.
-        let sub_bullet = bulleted && (deeper || (field.value.is_empty() && !field.bulleted && next.is_none()));
+        // Below `Name:` alone, an item may stand level with the name.
+        let level_item = field.value.is_empty()
+            && next.is_none()
+            && (!field.bulleted || (field.link().is_some() && links::opens_with_link(text)));
+        // After a blank line, a list is the prose unless the field is still waiting for it.
+        let detached = skipped > 0 && !field.value.is_empty() && !(is_list && links::is_plain_list(text));
+        let sub_bullet = bulleted && !detached && (deeper || level_item);
         let unfinished = value.is_empty() || value.ends_with([',', ';']);
+        let is_sentence = text.starts_with(char::is_uppercase) && text.trim_end().ends_with('.') && text.contains(' ');
         let continues = if Scanner::default().classify(line) != Line::Text
             || next.is_some_and(|next| next.link().is_some() || (next.is_known() && (bulleted || !deeper)))
         {
             false
         } else if sub_bullet || bulleted || skipped > 0 {
             sub_bullet
+        } else if field.link().is_some() && is_sentence && !links::is_plain_list(text) && !links::is_open(&value) {
+            // It can only be the rest of an outside source's name.
+            (deeper || !value.is_empty()) && (unfinished || (deeper && !links::is_plain_list(&value)))
         } else if deeper || next.is_some() {
             deeper
         } else if is_list {
-            let starts_sentence = text.starts_with(char::is_uppercase) && text.contains(' ') && !text.contains(',');
-            unfinished || value.matches('"').count() % 2 == 1 || (!starts_sentence && Name::leading(text).is_some())
+            unfinished || value.ends_with(" and") || links::is_open(&value) || links::is_plain_list(text)
         } else {
             let ended = lines[taken - 1].1.chars().count() < 60 || value.ends_with(['.', '?', '!']);
             let field_follows =
@@ -208,7 +153,7 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
         if !continues {
             break;
         }
-        let new_item = sub_bullet || (is_list && Name::leading(text).is_some());
+        let new_item = sub_bullet || (is_list && !links::is_open(&value) && links::opens_with_link(text));
         value.extend([if new_item { "\n" } else { " " }, text.trim_end()]);
         taken += skipped + 1;
     }
@@ -217,44 +162,29 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
 
 /// Fills in an entry from the lines below its heading.
 pub fn read(entry: &mut DraftEntry, mut lines: &[Numbered<'_>], problems: &mut Vec<Problem>) {
-    let mut any = false;
-    while let Some(blank) = lines.iter().position(|(_, line)| !line.trim().is_empty()) {
-        let (number, line) = lines[blank];
-        let Some(field) =
-            FieldLine::parse(line).filter(|_| Name::parse(FieldLine::parse(line).map_or("", |f| f.name)).is_none())
-        else {
-            break;
-        };
-        let (value, taken) = gather(&field, &lines[blank..]);
-        // After the fields and a blank line, `Note: ...` begins the prose.
-        let is_prose = any && blank > 0 && !field.is_known();
-        let is_lead_in = !field.is_known() && field.value.is_empty() && (!field.bulleted || value.is_empty());
-        let is_sentence = any
-            && blank > 0
-            && !field.bulleted
-            && field.link().is_some()
-            && !names_entry_or_path(&value)
-            && value.ends_with('.');
-        if is_prose || is_lead_in || is_sentence {
-            break;
-        }
-        problems.extend(field.miscalled(&value, number, true));
-        add(entry, &field, &value, number, problems);
-        any = true;
-        lines = &lines[blank + taken..];
-    }
     let mut prose = Vec::new();
-    for piece in late_links(lines, problems) {
-        match piece {
-            Piece::Text(line) => prose.push(line),
-            Piece::Links(found) => entry.links.extend(found),
-            Piece::Withdrawn(line) => problems.push(Problem::new(
-                line,
-                "`Withdrawn` comes after the prose has begun, where it would not count",
-                "move it up to the fields, just below the heading",
-            )),
+    loop {
+        let mut scanner = Scanner::default();
+        let is_filled = |(_, line): &Numbered<'_>| scanner.classify(line) != Line::Comment && !line.trim().is_empty();
+        let Some(gap) = lines.iter().position(is_filled) else { break };
+        let (number, line) = lines[gap];
+        let Some(field) = FieldLine::parse(line).filter(|field| Name::parse(field.name).is_none()) else { break };
+        let (value, taken) = gather(&field, &lines[gap..]);
+        // Judged by what will be sealed, so that a resumed draft reads as this one does.
+        let has_fields = !entry.fields.is_empty() || !entry.links.is_empty();
+        if begins_prose(&field, &value, &lines[gap..], gap > 0, has_fields) {
+            break;
         }
+        problems.extend(misses::miscalled(&field, &value, number, Place::Fields));
+        problems.extend(misses::run_in(&value, number).filter(|_| field.link().is_none()));
+        add(entry, &field, &value, number, problems);
+        prose.extend(lines[..gap].iter().map(|line| line.1).filter(|line| !line.trim().is_empty()));
+        lines = &lines[gap + taken..];
     }
+    if !prose.is_empty() && lines.first().is_some_and(|line| !line.1.trim().is_empty()) {
+        prose.push("");
+    }
+    prose.extend(lift_links(entry, lines, problems).iter().map(|line| line.1));
     lines::trim_blank(&prose.join("\n")).clone_into(&mut entry.prose);
     if entry.links.len() > MAX_LINKS {
         let message = format!("{} has more than the limit of {MAX_LINKS} links", entry.name);
@@ -263,54 +193,81 @@ pub fn read(entry: &mut DraftEntry, mut lines: &[Numbered<'_>], problems: &mut V
     }
 }
 
+/// Moves the links that stand in an entry's prose to the entry, and returns the other lines.
+fn lift_links<'a>(entry: &mut DraftEntry, lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Numbered<'a>> {
+    let mut lines = lines.to_vec();
+    // Taking a line out joins its neighbours, which a resumed draft would then read as one field.
+    loop {
+        let (count, mut found) = (lines.len(), Vec::new());
+        for piece in late_links(&std::mem::take(&mut lines), Place::Prose, &mut found) {
+            match piece {
+                Piece::Text(line) => lines.push(line),
+                Piece::Links(links) => entry.links.extend(links),
+                Piece::Withdrawn(line) => found.push(Problem::new(
+                    line,
+                    "`Withdrawn` is not among the entry's fields, so it would not count",
+                    "write `- Withdrawn: the reason` just below the heading",
+                )),
+            }
+        }
+        if lines.len() == count || !found.is_empty() || entry.links.len() > MAX_LINKS {
+            problems.append(&mut found);
+            return lines;
+        }
+    }
+}
+
+/// Whether a line with the look of a field is rather the start of the prose, as `Note: ...` often is.
+fn begins_prose(field: &FieldLine<'_>, value: &str, lines: &[Numbered<'_>], set_off: bool, has_fields: bool) -> bool {
+    if field.is_known() {
+        let is_sentence = field.link().is_some() && !names_entry_or_path(value) && value.ends_with('.');
+        return is_sentence && set_off && has_fields && !field.bulleted;
+    }
+    let mut paragraph = lines.iter().take_while(|(_, line)| !line.trim().is_empty());
+    let among_known = paragraph.any(|(_, line)| FieldLine::parse(line).is_some_and(|other| other.is_known()));
+    let is_lead_in = field.value.is_empty() && (!field.bulleted || value.is_empty());
+    is_lead_in || (set_off && !among_known && (has_fields || !field.bulleted))
+}
+
 pub enum Piece<'a> {
-    Text(&'a str),
+    Text(Numbered<'a>),
     Links(Vec<TypedLink>),
     Withdrawn(usize),
 }
 
 /// Picks out of prose the link fields that name an entry or a path.
-pub fn late_links<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Piece<'a>> {
+pub fn late_links<'a>(lines: &[Numbered<'a>], place: Place, problems: &mut Vec<Problem>) -> Vec<Piece<'a>> {
     let (mut scanner, mut pieces, mut at) = (Scanner::default(), Vec::new(), 0);
     while let Some(&(number, line)) = lines.get(at) {
-        let is_text = scanner.classify(line) == Line::Text;
-        let mut piece = (Piece::Text(line), 1);
-        if let Some(field) = FieldLine::parse(line).filter(|_| is_text) {
-            if let Some(kind) = field.link() {
-                let (value, taken) = gather(&field, &lines[at..]);
-                if names_entry_or_path(&value) {
-                    piece = (Piece::Links(links::read(kind, &value, number, problems)), taken);
+        let kind = scanner.classify(line);
+        let mut piece = (Piece::Text((number, line)), 1);
+        match FieldLine::parse(line).filter(|_| kind == Line::Text) {
+            Some(field) if field.canonical() == Some(WITHDRAWN) => pieces.push(Piece::Withdrawn(number)),
+            Some(field) => {
+                let takes_more = field.link().is_some() || field.value.is_empty();
+                let (value, taken) = if takes_more { gather(&field, &lines[at..]) } else { (field.value.into(), 1) };
+                match field.link().filter(|_| names_entry_or_path(&value)) {
+                    Some(kind) => piece = (Piece::Links(links::read(kind, &value, number, problems)), taken),
+                    None => problems.extend(
+                        misses::miscalled(&field, &value, number, place).or_else(|| misses::misshapen(&lines[at..])),
+                    ),
                 }
-            } else if field.canonical() == Some(WITHDRAWN) {
-                pieces.push(Piece::Withdrawn(number));
-            } else {
-                problems.extend(field.miscalled(field.value, number, false));
             }
-        } else if is_text {
-            problems.extend(colon_missing(line, number));
+            None if kind == Line::Text
+                && unbullet(line).1
+                && unbullet(line).0.trim_matches(['*', '.', ' ']) == WITHDRAWN =>
+            {
+                pieces.push(Piece::Withdrawn(number));
+            }
+            None if matches!(kind, Line::Text | Line::Heading { .. }) => {
+                problems.extend(misses::misshapen(&lines[at..]));
+            }
+            None => {}
         }
         pieces.push(piece.0);
         at += piece.1;
     }
     pieces
-}
-
-/// Catches `- Derives from DEC-1`, where only IDs follow the field's name.
-fn colon_missing(line: &str, number: usize) -> Option<Problem> {
-    let text = unbullet(line).0;
-    let id = names::id_within(text)?;
-    let (lead, rest) = text.split_at(text.find(id)?);
-    let name = lead.trim_matches(|c: char| !c.is_alphabetic());
-    let link = FieldLine { name, value: "", indent: 0, bulleted: false }.link()?;
-    let only_ids = rest.split([',', ';', ' ']).all(|word| matches!(word, "" | "and") || Name::leading(word).is_some());
-    // A lower-case start is the wrapped end of a sentence.
-    (only_ids && (unbullet(line).1 || name.starts_with(char::is_uppercase))).then(|| {
-        Problem::new(
-            number,
-            format!("`{name}` has no colon, so {id} would not count as a link"),
-            format!("write `{}: {rest}`", link.field()),
-        )
-    })
 }
 
 fn add(entry: &mut DraftEntry, field: &FieldLine<'_>, value: &str, line: usize, problems: &mut Vec<Problem>) {
@@ -335,6 +292,10 @@ fn add(entry: &mut DraftEntry, field: &FieldLine<'_>, value: &str, line: usize, 
     };
     let once = matches!(name.as_str(), WEIGHT | CONFIDENCE | ATTRIBUTION | ORIGIN);
     match (checked, entry.fields.iter_mut().find(|other| other.name == name)) {
+        (Err(hint), _) if once && value.contains(' ') => {
+            let hint = format!("{hint}. Any remark goes in the prose");
+            problems.push(Problem::new(line, format!("`{value}` is not a value of {name}"), hint));
+        }
         (Err(hint), _) => problems.push(Problem::new(line, format!("`{value}` is not a value of {name}"), hint)),
         (Ok(value), Some(other)) if name == TAGS => other.value = format!("{}, {value}", other.value),
         (Ok(_), Some(_)) if once => problems.push(Problem::new(line, format!("{name} is given twice"), "keep one")),
@@ -346,7 +307,7 @@ fn attribution(word: &str) -> Result<Attribution, String> {
     match word {
         "user" | "person" => Ok(Attribution::Human),
         "claude" | "assistant" | "model" | "agent" => Ok(Attribution::Ai),
-        "both" | "joint" => Ok(Attribution::Collaborative),
+        "both" | "joint" | "human + ai" | "human and ai" => Ok(Attribution::Collaborative),
         _ => word.parse(),
     }
 }

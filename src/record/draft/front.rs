@@ -1,5 +1,6 @@
 //! A draft's front matter.
 
+use toml::de::DeTable;
 use toml::{Table, Value};
 
 use super::{Numbered, fields};
@@ -16,6 +17,8 @@ pub struct DraftFront {
     pub front: Front,
     pub began: Vec<String>,
     pub newer: Option<i64>,
+    /// The keys that were given, each with its line. `None` if the front matter could not be read.
+    pub keys: Option<Vec<(String, usize)>>,
 }
 
 fn is_mark(line: &Numbered<'_>, mark: &str) -> bool {
@@ -37,7 +40,9 @@ pub fn read<'a, 'b>(lines: &'a [Numbered<'b>], problems: &mut Vec<Problem>) -> (
     };
     let end = match (lines.first().map(|line| line.1.trim()), closed_by("+++")) {
         (Some("+++"), Some(end)) => end,
-        (Some("+++"), None) => return fail("the front matter is never closed", "end it with a line of `+++`", lines),
+        (Some("+++"), None) => {
+            return fail("the front matter is never closed", "end it with a line of `+++`", &lines[1..]);
+        }
         (Some("---"), _) => {
             let hint = "use `+++` lines in place of `---`, and write each key as in `focus = \"text\"` or `tags = [\"a\", \"b\"]`";
             return fail(
@@ -46,43 +51,58 @@ pub fn read<'a, 'b>(lines: &'a [Numbered<'b>], problems: &mut Vec<Problem>) -> (
                 &lines[closed_by("---").map_or(0, |end| end + 1)..],
             );
         }
-        (_, Some(_)) => {
-            return fail(
-                "there is text before the front matter",
-                "move it below the second `+++`, or delete it",
-                lines,
-            );
+        (_, Some(at)) if lines[..at].iter().any(|line| line.1.trim_start().starts_with("focus")) => {
+            return fail("the front matter is never opened", "begin it with a line of `+++`", &lines[at + 1..]);
+        }
+        (_, Some(at)) => {
+            let hint = "move it below the second `+++`, or delete it";
+            problems.push(Problem::new(first, "there is text before the front matter", hint));
+            // The end of a fence that opened up there would pass for the start of another.
+            let is_fenced = lines[..at].iter().any(|line| line.1.starts_with("```"));
+            return if is_fenced { (DraftFront::default(), &[]) } else { read(&lines[at..], problems) };
         }
         _ => return fail("there is no front matter", EXAMPLE, lines),
     };
     let (inside, rest) = (&lines[1..end], &lines[end + 1..]);
-    let after = skip_blank(rest);
-    let is_pair =
-        |line: &Numbered<'_>| line.1.split_once([':', '=']).is_some_and(|(key, _)| KEYS.contains(&key.trim()));
-    let again = after
-        .first()
-        .filter(|line| is_mark(line, "+++") || (is_mark(line, "---") && after.get(1).is_some_and(is_pair)));
-    if let Some((line, _)) = again {
-        problems.push(Problem::new(*line, "there is a second block of front matter", "merge the two into one"));
-    }
     let toml = inside.iter().map(|line| line.1).collect::<Vec<_>>().join("\n");
     let mut found = DraftFront::default();
-    match toml.parse::<Table>() {
-        Ok(table) => {
-            for (key, value) in table {
-                let line =
-                    inside.iter().find(|line| line.1.trim_start().starts_with(&key)).map_or(first, |line| line.0);
-                if let Err(hint) = found.set(&key, &value) {
-                    problems.push(Problem::new(line, format!("the front matter cannot have `{key} = {value}`"), hint));
-                }
-            }
+    let Ok(table) = toml.parse::<Table>() else {
+        let mut errors: Vec<Problem> =
+            DeTable::parse_recoverable(&toml).1.iter().map(|error| toml_problem(&toml, error, first + 1)).collect();
+        errors.sort_by_key(|problem| problem.line);
+        errors.dedup_by_key(|problem| problem.line);
+        problems
+            .extend(errors.into_iter().map(|p| Problem { message: format!("the front matter is {}", p.message), ..p }));
+        return (found, rest);
+    };
+    let mut keys: Vec<(String, usize)> = Vec::new();
+    for (key, value) in table {
+        let sets = |line: &&Numbered<'_>| {
+            line.1.split('=').next().is_some_and(|name| name.trim().trim_matches(['"', '[', ']']) == key)
+        };
+        let line = inside.iter().find(sets).map_or(first, |line| line.0);
+        let plain = if key.starts_with("x-") { key.clone() } else { key.to_ascii_lowercase().replace('_', "-") };
+        if keys.iter().any(|(other, _)| *other == plain) {
+            problems.push(Problem::new(line, format!("the front matter has `{plain}` twice"), "keep one"));
+        } else if let Err(hint) = found.set(&plain, &value) {
+            problems.push(Problem::new(line, format!("the front matter cannot have `{key} = {value}`"), hint));
         }
-        Err(error) => {
-            let problem = toml_problem(&toml, &error, first + 1);
-            problems.push(Problem { message: format!("the front matter is {}", problem.message), ..problem });
-        }
+        keys.push((plain, line));
     }
-    (found, rest)
+    (DraftFront { keys: Some(keys), ..found }, rest)
+}
+
+/// Whether a block of front matter begins at the first of these lines.
+pub fn opens_at(lines: &[Numbered<'_>]) -> bool {
+    let is_pair = |line: &Numbered<'_>| {
+        line.1.split_once([':', '=']).is_some_and(|(key, _)| key.trim() == "format" || KEYS.contains(&key.trim()))
+    };
+    (is_mark(&lines[0], "+++") || is_mark(&lines[0], "---")) && lines.get(1).is_some_and(is_pair)
+}
+
+pub fn doubled(line: usize) -> Problem {
+    let hint = "merge the two into one, or put each draft in a file of its own";
+    Problem::new(line, "there is a second block of front matter", hint)
 }
 
 /// Explains a TOML syntax error in `text`, which starts at `first_line` of its file.
@@ -119,7 +139,7 @@ impl DraftFront {
                 .ok_or_else(|| format!("give a list of texts: `{key} = [\"a\", \"b\"]`")),
         };
         let ids = || list()?.into_iter().map(EntryId::try_from).collect::<Result<_, _>>();
-        match key.to_ascii_lowercase().replace('_', "-").as_str() {
+        match key {
             "format" => match value.as_integer() {
                 Some(FORMAT) => {}
                 Some(newer) if newer > FORMAT => self.newer = Some(newer),

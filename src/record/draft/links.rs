@@ -62,29 +62,83 @@ fn looks_like_path(text: &str, quoting: Quoting) -> bool {
 }
 
 pub fn means_nothing(value: &str) -> bool {
-    let word = value.trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase();
-    matches!(word.as_str(), "" | "none" | "n/a" | "nothing" | "none yet" | "nil" | "null")
+    let aside = value.split_once(" (").filter(|(_, aside)| aside.ends_with(')') && hidden(aside).is_none());
+    let word = aside.map_or(value, |(word, _)| word).trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase();
+    matches!(word.as_str(), "none" | "n/a" | "nothing" | "none yet" | "nil" | "null")
+        || !value.contains(char::is_alphanumeric)
+}
+
+/// Whether a value holds an item that is an entry or a path, or a slip for one.
+pub fn names_entry_or_path(value: &str) -> bool {
+    let is_one = |item| read_item(item).ok().is_none_or(|found| found.iter().any(|(to, _)| to.is_entry_or_path()));
+    split(unbracket(value)).into_iter().any(is_one)
+}
+
+/// Whether `text` begins with an ID, a path, a URL or something in quotes.
+pub fn opens_with_link(text: &str) -> bool {
+    leading(unjoin(text)).is_some()
+}
+
+/// Whether `text` is nothing but such links, with remarks only in brackets.
+pub fn is_plain_list(text: &str) -> bool {
+    let is_plain = |item: &&str| {
+        let plain = |found: Vec<Item>| item.contains(" (") || found.iter().all(|(_, gloss)| gloss.is_none());
+        opens_with_link(item) && read_item(item).is_ok_and(plain)
+    };
+    let items: Vec<&str> = split(unbracket(text)).into_iter().filter(|item| !item.is_empty()).collect();
+    !items.is_empty() && items.iter().all(is_plain)
+}
+
+/// Whether a value stops inside quotes or brackets, and so must go on.
+pub fn is_open(value: &str) -> bool {
+    let count = |mark: char| value.matches(mark).count();
+    (count('"') - value.matches("\\\"").count()) % 2 == 1 || count('(') > count(')') || count('“') > count('”')
 }
 
 /// Reads the items of a link field. Those that cannot be read become problems.
 pub fn read(kind: LinkType, value: &str, line: usize, problems: &mut Vec<Problem>) -> Vec<TypedLink> {
-    let mut links = Vec::new();
-    for item in split(unbracket(value)).into_iter().filter(|item| !means_nothing(item)) {
-        match read_item(item) {
-            Ok(found) => {
+    let (value, mut links) = (unbracket(value), Vec::<TypedLink>::new());
+    let (mut previous, mut end) = ("", 0);
+    for item in split(value).into_iter().filter(|item| !means_nothing(item)) {
+        let start = item.as_ptr().addr() - value.as_ptr().addr();
+        let after_comma = value[end..start].trim_matches(' ') == ",";
+        end = start + item.len();
+        let found = read_item(item);
+        // In `STEP-1: cheap, but slow`, the comma is part of the remark.
+        let remark = links.last_mut().and_then(|link| link.gloss.as_mut()).filter(|_| !previous.ends_with(')'));
+        let goes_on = after_comma && item.starts_with(char::is_lowercase) && !opens_with_link(item);
+        match (found, remark.filter(|_| goes_on)) {
+            (Ok(_), Some(remark)) => remark.extend([", ", &gloss(item).unwrap_or_default()]),
+            (Ok(_), None) if after_comma && is_fragment(previous, item) => problems.push(Problem::new(
+                line,
+                format!("`{item}` would count as a source of its own, apart from `{previous}`"),
+                "put a source that holds a comma in double quotes, and write each ID in full",
+            )),
+            (Ok(found), None) => {
                 links.extend(found.into_iter().map(|(reference, gloss)| TypedLink { kind, reference, gloss, line }));
             }
-            Err((message, hint)) => problems.push(Problem::new(line, message, hint)),
+            (Err((message, hint)), _) => problems.push(Problem::new(line, message, hint)),
         }
+        previous = item;
     }
     links
+}
+
+/// Whether `item` only continues `previous`: a year, a page, a second number, or where a case is reported.
+fn is_fragment(previous: &str, item: &str) -> bool {
+    let is_case = (previous.contains(" v. ") || previous.contains(" v ")) && !opens_with_link(previous);
+    let is_number = !item.split(" (").next().unwrap_or(item).contains(char::is_alphabetic);
+    item.starts_with(|c: char| c.is_ascii_digit()) && (is_number || (is_case && !previous.ends_with(')')))
 }
 
 /// Takes the brackets off `[A, B]`, but not off `[A], [B]`.
 fn unbracket(value: &str) -> &str {
     let value = value.trim();
-    let inner = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    inner.filter(|inner| !inner.contains(['[', ']'])).unwrap_or(value)
+    let inner = |[open, close]: [char; 2]| {
+        let inner = value.trim_end_matches('.').strip_prefix(open)?.strip_suffix(close)?;
+        (!inner.contains([open, close])).then_some(inner)
+    };
+    inner(['[', ']']).or(inner(['(', ')'])).unwrap_or(value)
 }
 
 /// Splits at commas, semicolons and line ends outside quotes and brackets.
@@ -125,63 +179,76 @@ fn split(value: &str) -> Vec<&str> {
 
 type Item = (Reference, Option<String>);
 
+/// Drops the word or sign that joins an item to the one before.
+fn unjoin(text: &str) -> &str {
+    ["and ", "or ", "& ", "+ ", "/", "|"].iter().find_map(|word| text.strip_prefix(word)).map_or(text, str::trim_start)
+}
+
 fn read_item(item: &str) -> Result<Vec<Item>, (String, String)> {
     let mut found = Vec::new();
-    let mut rest = item;
-    loop {
-        let start = ["and ", "& ", "+ "].iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
-        let Some((reference, after)) = leading(start) else { break };
+    let mut rest = if item.starts_with('/') { item } else { unjoin(item) };
+    while let Some((reference, after)) = leading(rest) {
+        if let Reference::Text(text, Quoting::Backticks | Quoting::Quotes) = &reference
+            && Name::leading(text).is_some()
+            && text.split([',', ';']).all(|part| Name::parse(part).is_some_and(|name| name.to_string() == part.trim()))
+        {
+            return Err((format!("`{text}` would count as one outside source"), "take the marks off it".into()));
+        }
         let after = after.trim().trim_end_matches('.');
-        let next = ["and ", "& ", "+ "].iter().find_map(|word| after.strip_prefix(word)).unwrap_or(after);
-        if leading(next).is_some_and(|(next, _)| next.is_entry_or_path()) {
-            found.push((reference, None));
+        let (aside, tail) = match after.strip_prefix('(').and_then(|inner| inner.split_once(')')) {
+            Some((aside, tail)) if hidden(aside).is_none() => (aside, tail.trim_start()),
+            _ => ("", after),
+        };
+        let (next, is_joined) = (unjoin(tail), unjoin(tail).len() < tail.len());
+        if leading(next).is_some_and(|(next, _)| is_joined || next.is_entry_or_path()) {
+            found.push((reference, gloss(aside)));
             rest = next;
             continue;
         }
-        if let Some(id) = names::id_within(after) {
-            return Err(buried(id, item));
+        if let Some(name) = hidden(after) {
+            return Err(buried(name, item));
         }
-        if after.starts_with('.')
-            || (after.starts_with(DASHES) && after.trim_start_matches(DASHES).trim().parse::<u32>().is_ok())
+        let bound = ["through ", "to "].iter().find_map(|word| next.strip_prefix(word)).unwrap_or(next);
+        if matches!(reference, Reference::Entry(_))
+            && bound.trim_start_matches(DASHES).trim_start_matches(['.', ' ']).parse::<u32>().is_ok()
         {
             return Err((format!("`{item}` looks like a range"), "name each entry, with commas between".into()));
         }
-        found.push((reference, gloss(after)));
+        // In `STEP-1 and the audit`, what follows the ID is a source, not a remark.
+        if is_joined && tail.starts_with(['a', '&', '+']) {
+            found.extend([(reference, gloss(aside)), (Reference::Text(lines::one_line(next), Quoting::Bare), None)]);
+        } else {
+            found.push((reference, gloss(after)));
+        }
         return Ok(found);
     }
     let text = lines::one_line(rest.trim_matches('*').trim_start_matches('<').trim_end_matches('>'));
     let text = unbracket(&text);
-    if !text.contains("://") {
-        if let Some(meant) = names::near_miss(text) {
-            let hint = format!("did you mean something like {meant}? If it is an outside source, put it in quotes");
-            return Err((format!("`{text}` is not an entry ID"), hint));
-        }
-        if let Some(id) = names::id_within(text).filter(|_| !looks_like_path(text, Quoting::Bare)) {
-            return Err(buried(id, item));
-        }
-        if let Some(path) = text.split('`').nth(1).filter(|ticked| looks_like_path(ticked, Quoting::Backticks)) {
-            return Err(buried(path, item));
-        }
+    if let Some(meant) = names::near_miss(text) {
+        let hint = format!("did you mean something like {meant}? If it is an outside source, put it in quotes");
+        return Err((format!("`{text}` is not an entry ID"), hint));
     }
-    // A bare path may have a remark or a full stop after it.
-    let (first, after) = text.split_once(' ').unwrap_or((text, ""));
-    let first = first.trim_end_matches(['.', ':']);
-    if looks_like_path(first, Quoting::Bare) && (first.contains(['/', '#']) || after.is_empty()) {
-        let more = ["and ", "& "].iter().find_map(|word| after.strip_prefix(word)).filter(|_| found.len() < 8);
-        found.push((Reference::Text(first.to_owned(), Quoting::Bare), gloss(after).filter(|_| more.is_none())));
-        if let Some(more) = more {
-            found.extend(
-                split(&more.replace(" and ", ",").replace(" & ", ","))
-                    .into_iter()
-                    .map(read_item)
-                    .collect::<Result<Vec<_>, _>>()?
-                    .concat(),
-            );
-        }
-    } else {
-        found.push((Reference::Text(text.to_owned(), Quoting::Bare), None));
+    let is_path = looks_like_path(text.trim_end_matches('.'), Quoting::Bare);
+    if let Some(name) = hidden(text).filter(|_| !is_path) {
+        return Err(buried(name, item));
     }
+    let text = if is_path { text.trim_end_matches('.') } else { text };
+    found.push((Reference::Text(text.to_owned(), Quoting::Bare), None));
     Ok(found)
+}
+
+/// The first ID or path inside running text.
+fn hidden(text: &str) -> Option<&str> {
+    let ticked = text.split('`').skip(1).step_by(2).find(|inner| looks_like_path(inner, Quoting::Backticks));
+    let words = || text.split(' ').filter(|word| !word.contains("://"));
+    let mut bare = words().map(|word| word.trim_matches(|c| "()[].,:'".contains(c)));
+    names::mention(text).or(ticked).or_else(|| bare.find(|word| is_bare_path(word)))
+}
+
+/// Without backticks, only a folder or a `#` tells a path from a name such as Node.js.
+fn is_bare_path(word: &str) -> bool {
+    let is_site = word.split_once('/').is_some_and(|(top, _)| top.trim_start_matches('.').contains('.'));
+    looks_like_path(word, Quoting::Bare) && word.contains(['/', '#']) && !is_site
 }
 
 fn buried(name: &str, item: &str) -> (String, String) {
@@ -190,9 +257,16 @@ fn buried(name: &str, item: &str) -> (String, String) {
     (format!("{name} is inside other text in `{item}`, where it would not count as a link"), hint)
 }
 
-/// Reads an ID, a quoted text or a Markdown link at the start of `text`.
+/// Reads an ID, a path, a URL, a quoted text or a Markdown link at the start of `text`.
 fn leading(text: &str) -> Option<(Reference, &str)> {
     let text = text.trim_start_matches('*');
+    let (word, after) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    let word = word.trim_start_matches(['<', '\'']).trim_end_matches(['>', '\'', '*', '.', ':']);
+    let is_url =
+        word.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+'));
+    if is_url || (is_bare_path(word) && !word.starts_with(['"', '“', '`', '[', '('])) {
+        return Some((Reference::Text(word.to_owned(), Quoting::Bare), after));
+    }
     let quoted = |inner: String, quoting| {
         let inner = lines::one_line(&inner);
         // Quotes make an outside source of anything but an ID spelled exactly.
@@ -204,9 +278,11 @@ fn leading(text: &str) -> Option<(Reference, &str)> {
         '"' => ('"', Quoting::Quotes),
         '“' => ('”', Quoting::Quotes),
         '`' => ('`', Quoting::Backticks),
-        '[' if text.contains("](") => {
+        '[' if text.find("](") == text.find(']') && text.contains("](") => {
             let (label, rest) = text[1..].split_once("](")?;
-            let (destination, after) = rest.rsplit_once(')')?;
+            let word = rest.split([' ', '[']).next().filter(|word| word.contains(')')).unwrap_or(rest);
+            let end = word.rfind(')')?;
+            let (destination, after) = (&rest[..end], &rest[end + 1..]);
             let reference = match Name::leading(label) {
                 Some((name, _)) => Reference::Entry(name),
                 None => Reference::Text(destination.trim().to_owned(), Quoting::Bare),
@@ -215,7 +291,7 @@ fn leading(text: &str) -> Option<(Reference, &str)> {
         }
         _ => {
             let (name, after) = Name::leading(text.trim_start_matches(['(', '\'', '‘']))?;
-            let is_file = after.starts_with('/')
+            let is_file = (after.starts_with('/') && Name::leading(&after[1..]).is_none())
                 || (after.starts_with('.')
                     && after[1..].starts_with(char::is_alphabetic)
                     && names::id_within(after).is_none());

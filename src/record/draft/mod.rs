@@ -2,7 +2,8 @@
 //!
 //! Reading goes from bytes to text (`decode`), to front matter (`front`), to headings and the
 //! lines below each (`body`), and from those to fields (`fields`), links (`links`) and cascade
-//! lines (`cascade`). It reports every problem it meets and never drops a link in silence.
+//! lines (`cascade`). It reports every problem it meets and never drops a link in silence
+//! (`misses`).
 //! Links stay as typed here; sealing resolves them against the store.
 
 mod body;
@@ -10,6 +11,7 @@ mod cascade;
 mod fields;
 mod front;
 mod links;
+mod misses;
 mod names;
 
 use self::front::DraftFront;
@@ -26,6 +28,8 @@ pub const TEMPLATE: &str = include_str!("template.md");
 
 /// The most links that one entry may have.
 pub const MAX_LINKS: usize = 1_000;
+
+const INDEX_KEYS: &[&str] = &["origin-checkpoint", "origin-text", "accepts", "overrules"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -79,10 +83,16 @@ pub struct Assessment {
 impl Draft {
     /// Reads a session map.
     pub fn read(text: &str) -> Self {
-        let mut draft = Self::read_any(text);
-        if draft.front.focus.is_empty()
-            && !draft.problems.iter().any(|problem| problem.message.contains("front matter"))
-        {
+        let (mut draft, keys) = Self::read_with_keys(text);
+        let Some(keys) = keys else { return draft };
+        for (key, line) in keys.iter().filter(|(key, _)| INDEX_KEYS.contains(&key.as_str())) {
+            draft.problems.push(Problem::new(
+                *line,
+                format!("only an index entry can have `{key}`"),
+                "delete the line",
+            ));
+        }
+        if draft.front.focus.is_empty() && !draft.problems.iter().any(|problem| problem.hint.contains("`focus")) {
             let hint = "add a line such as `focus = \"Choose the job queue\"` between the `+++` lines";
             draft.problems.insert(0, Problem::new(1, "the draft has no `focus`", hint));
         }
@@ -91,12 +101,16 @@ impl Draft {
 
     /// Reads a file that needs no focus.
     pub fn read_any(text: &str) -> Self {
+        Self::read_with_keys(text).0
+    }
+
+    fn read_with_keys(text: &str) -> (Self, Option<Vec<(String, usize)>>) {
         let mut problems = Vec::new();
-        let numbered = body::unwrap(text);
-        let (DraftFront { front, began, newer }, rest) = front::read(&numbered, &mut problems);
+        let numbered = body::unwrap(text, &mut problems);
+        let (DraftFront { front, began, newer, keys }, rest) = front::read(&numbered, &mut problems);
         let blocks = body::read(rest, &mut problems);
         problems.sort_by_key(|problem| problem.line);
-        Self { front, began, blocks, problems, newer }
+        (Self { front, began, blocks, problems, newer }, keys)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &DraftEntry> {

@@ -52,6 +52,14 @@ impl Name {
         Some((Self::parse(&text[..end])?, text[end..].trim_start_matches(['*', '_', '`', ']'])))
     }
 
+    /// The short name of an entry that a heading defines, whichever way the heading spells it.
+    pub fn local(&self) -> Option<Self> {
+        match self {
+            Self::Local(..) => Some(self.clone()),
+            Self::Full(id) => Some(Self::Local(id.kind()?, id.as_str().rsplit('-').next()?.parse().ok()?)),
+        }
+    }
+
     pub fn expand(&self, session: &SessionId) -> EntryId {
         match self {
             Self::Local(kind, number) => EntryId::in_session(*kind, session, *number),
@@ -77,15 +85,55 @@ pub fn id_within(text: &str) -> Option<&str> {
     })
 }
 
+/// The first words of a link's text that name an entry: an ID in any case, or `Step 2`.
+pub fn mention(text: &str) -> Option<&str> {
+    let is_in_url = |at: usize| text[..at].rsplit(' ').next().is_some_and(|word| word.contains("://"));
+    mentions::words(text).find_map(|(range, word)| {
+        let number =
+            text[range.end..].strip_prefix(' ').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
+        let is_kind = word.parse::<Kind>().is_ok() || word.eq_ignore_ascii_case("steps");
+        // `Dec 2019` is a date.
+        let end = if is_kind && word != "Dec" && (1..=2).contains(&number) {
+            range.end + 1 + number
+        } else {
+            let is_numbered =
+                word.contains('-') && word.ends_with(|c: char| c.is_ascii_digit()) && !word.starts_with("Dec-");
+            (id_within(word).is_some() || (is_numbered && Name::parse(word).is_some())).then_some(range.end)?
+        };
+        (!is_in_url(range.start)).then(|| &text[range.start..end])
+    })
+}
+
+/// The kind that a word spells out or abbreviates in its own way: `Decision`, `ASSUMP`, `DECS`.
+pub fn kind_meant(word: &str) -> Option<Kind> {
+    let lower = word.to_lowercase();
+    let lower = lower.strip_prefix("open ").unwrap_or(&lower);
+    let is_capitals = !word.contains(char::is_lowercase);
+    let abbreviates = |kind: &Kind| {
+        kind.noun().starts_with(lower) || lower.strip_suffix('s').and_then(|one| one.parse().ok()) == Some(*kind)
+    };
+    Kind::from_noun(lower)
+        .or_else(|| Kind::ALL.iter().copied().find(|kind| is_capitals && word.len() > 2 && abbreviates(kind)))
+}
+
 /// What `text` was probably meant to be, if it is a slip for an ID.
 pub fn near_miss(text: &str) -> Option<String> {
     let text = text.trim().replace(DASHES, "-");
+    // The right parts, with spaces between them or in the wrong order.
+    if let [a, b, number] = text.split([' ', '-']).collect::<Vec<_>>()[..]
+        && let Some(Name::Full(id)) = [(a, b), (b, a)].iter().find_map(|(kind, session)| {
+            SessionId::parse(session).and_then(|_| Name::parse(&format!("{kind}-{session}-{number}")))
+        })
+    {
+        return Some(id.to_string());
+    }
+    let text = text.strip_prefix("Open ").unwrap_or(&text);
     let split = text.find(|c: char| !c.is_ascii_alphabetic())?;
     let (word, rest) = (&text[..split], text[split..].trim_start_matches([' ', '-', '#']));
     let in_session = |text: &str| {
         text.split_once('-').is_some_and(|(s, n)| SessionId::parse(&s.to_ascii_uppercase()).is_some() && is_digits(n))
     };
-    if in_session(&text) {
+    if in_session(text) {
         return Some(format!("DEC-{text}"));
     }
     if word.parse::<Kind>().is_ok()
@@ -99,7 +147,7 @@ pub fn near_miss(text: &str) -> Option<String> {
         return None;
     }
     let limit = if in_session(rest) { 4 } else { usize::from(word.len() > 2) };
-    let kind = Kind::from_noun(word).map(Kind::as_str);
+    let kind = kind_meant(word).map(Kind::as_str);
     let kind = kind.or_else(|| suggest::nearest(word, limit, Kind::ALL.iter().map(|kind| kind.as_str())))?;
     Some(format!("{kind}-{rest}"))
 }
