@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test should stop where it goes wrong")]
 
 mod checkouts;
+mod drafts;
 mod eips;
 mod git;
 mod harness;
