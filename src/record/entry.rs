@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::citation::Citation;
 use super::fingerprint::Fingerprint;
@@ -67,10 +68,13 @@ impl Target {
         }
     }
 
-    /// The spelling by which two mentions are compared: sources ignore case and a final slash.
+    /// The spelling by which two mentions are compared: sources ignore case, a final slash and how
+    /// accents are encoded.
     pub fn folded(&self) -> Self {
         match self {
-            Self::Source(text) => Self::Source(text.trim_end_matches('/').to_lowercase().into()),
+            Self::Source(text) => {
+                Self::Source(text.trim_end_matches('/').to_lowercase().nfc().collect::<String>().into())
+            }
             other => other.clone(),
         }
     }

@@ -104,6 +104,14 @@ fn paths_and_outside_sources_are_told_apart() {
 }
 
 #[test]
+fn a_source_is_the_same_in_any_case_and_encoding() {
+    let repo = Repo::new();
+    repo.record("S01", "### DEC-1: Argue waiver\n- Derives from: In re Café", &[]).ok();
+    let ran = repo.record("S02", "### ERR-1: It was overruled\n- Retracts: in re cafe\u{301}", &["--json"]);
+    assert_eq!(ran.errors(), ["cascade-due DEC-S01-001 In re Café"]);
+}
+
+#[test]
 fn prose_is_told_from_fields() {
     // The body, how many links it has, and its prose.
     let cases = [
