@@ -11,4 +11,5 @@ mod hooks;
 mod reading;
 mod recording;
 mod scenes;
+mod spec;
 mod tour;
