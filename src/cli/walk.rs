@@ -48,7 +48,10 @@ pub fn ask(due: &[Finding], input: impl BufRead) -> Vec<(Finding, Judgement)> {
             .filter(|(other, last)| other.premise == finding.premise && last.remedy.is_none())
             .map(|(_, last)| last.clone());
         if !repeating {
-            to_stderr(|page| render::findings::question(page, finding, is_new_premise, (at + 1, due.len())));
+            to_stderr(|page| match finding.explanation {
+                Some(_) => render::findings::question(page, finding, is_new_premise, (at + 1, due.len())),
+                None => _ = page.line(&finding.message),
+            });
         }
         let remedy = judged
             .iter()

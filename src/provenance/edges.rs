@@ -79,19 +79,18 @@ impl Graph<'_> {
         self.edges.or(id, || self.claim(id).map(|claim| self.gather_edges(&claim)).unwrap_or_default().into())
     }
 
+    /// A claim, and what it has replaced or retracted. Resting on those is history, and never cascades.
+    pub(super) fn history(&self, claim: &Claim) -> Vec<Target> {
+        let retired = claim.links().filter(|(link, _)| link.kind.retires());
+        retired.map(|(link, _)| self.canonical(&link.target)).chain(self.lineage(&claim.target())).collect()
+    }
+
     fn gather_edges(&self, claim: &Claim) -> Vec<Edge> {
-        let own = claim.target();
-        let retired: Vec<Target> = claim
-            .links()
-            .filter(|(link, _)| link.kind.retires())
-            .map(|(link, _)| self.canonical(&link.target))
-            .collect();
-        let lineage = self.lineage(&own);
+        let (lineage, history) = (self.lineage(&claim.target()), self.history(claim));
         let mut edges: Vec<Edge> = Vec::new();
         let mut add = |link, declared: &Target, incoming| {
             let premise = self.canonical(declared);
-            // Resting on what one has replaced or retracted is history.
-            let is_history = link != Dependence::Replaces && (retired.contains(&premise) || lineage.contains(&premise));
+            let is_history = link != Dependence::Replaces && history.contains(&premise);
             let edge = Edge { entry: claim.id.clone(), link, premise, declared: declared.clone(), incoming };
             if !is_history && !edges.iter().any(|other| other.same_link(&edge)) {
                 edges.push(edge);
@@ -121,6 +120,29 @@ impl Graph<'_> {
             }
         }
         edges
+    }
+
+    /// The edges to a canonical premise that any checkpoint has given a claim, dropped ones included.
+    pub(super) fn edges_ever(&self, id: &EntryId, premise: &Target) -> Vec<Edge> {
+        let ever_names = |declarer: &EntryId, kind: LinkType, named: &[Target]| {
+            let versions = self.home(declarer).history(declarer);
+            let mut targets = versions.iter().flat_map(|version| version.entry.targets(|other| other == kind));
+            targets.any(|target| named.contains(&self.canonical(target)))
+        };
+        let lineage = self.lineage(&id.clone().into());
+        let sorts = [(Dependence::RestsOn, false), (Dependence::RestsOn, true), (Dependence::ChallengedBy, true)];
+        let edges = sorts.into_iter().map(|(link, incoming)| Edge {
+            entry: id.clone(),
+            link,
+            premise: premise.clone(),
+            declared: premise.clone(),
+            incoming,
+        });
+        let was_made = |edge: &Edge| match premise.entry().filter(|_| edge.incoming) {
+            Some(declarer) => ever_names(declarer, edge.link_type(), &lineage),
+            None => !edge.incoming && ever_names(id, LinkType::DerivesFrom, std::slice::from_ref(premise)),
+        };
+        edges.filter(was_made).collect()
     }
 
     /// The edges of live claims that a change to this canonical target would reach.
@@ -265,7 +287,10 @@ impl Graph<'_> {
             let fits = if bound.link == Dependence::Replaces { kind.replaces() } else { kind == LinkType::DerivesFrom };
             fits && self.canonical(target) == bound.premise
         };
-        let from_premise = |kind: LinkType, _: &Target| kind == LinkType::Affects && bound.link == Dependence::RestsOn;
+        let from_premise = |kind: LinkType, target: &Target| {
+            let fits = kind == LinkType::Affects && bound.link == Dependence::RestsOn;
+            fits && self.lineage(&bound.entry.clone().into()).contains(&self.canonical(target))
+        };
         is_new(&bound.entry, &from_dependant)
             || bound.premise.entry().is_some_and(|premise| is_new(premise, &from_premise))
     }

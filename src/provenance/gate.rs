@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::audit::{self, link_dropped, pin_moved};
 use super::edges::{Cover, Edge};
+use super::explain::assess_command;
 use super::finding::{self, Finding, Rule, shell_word};
 use super::graph::Graph;
 use crate::record::Record;
@@ -50,19 +51,24 @@ pub fn introduced(
     let scope = Scope::of(base, head, delta);
     let mut findings = scope.audit(head, &delta.added);
     let relinked: Vec<EntryId> = scope.claims.iter().filter(|id| gained_premise(base, head, id)).cloned().collect();
-    // A new ring runs through a claim that gained a premise, and so lies downstream of it.
-    let ringed = [head.downstream(&relinked, usize::MAX), relinked].concat();
-    head.audit_cycles(&ringed, &mut findings);
+    // A new ring runs through a claim that gained a premise.
+    head.audit_cycles(&around(head, relinked), &mut findings);
     if !findings.is_empty() {
         let mut old = scope.audit(base, &delta.removed);
-        base.audit_cycles(&ringed, &mut old);
+        let rings = findings.iter().filter(|finding| finding.rule == Rule::Cycle);
+        base.audit_cycles(&around(base, rings.filter_map(|finding| finding.entry.clone()).collect()), &mut old);
         let old: HashSet<_> = old.iter().map(Finding::identity).collect();
         findings.retain(|finding| !old.contains(&finding.identity()));
     }
     for id in scope.claims.iter().filter(|id| head.is_live(id)) {
         let owed = base.covers(id);
         let owed = owed.iter().filter(|(_, cover)| matches!(cover, Cover::Due | Cover::Deferred));
-        findings.extend(owed.filter_map(|(edge, _)| laundered(base, head, edge)));
+        for finding in owed.filter_map(|(edge, _)| laundered(base, head, edge)) {
+            // The audit may have met the same pin, in the record that holds it.
+            if findings.iter().all(|known| known.identity() != finding.identity()) {
+                findings.push(finding);
+            }
+        }
     }
     let lost: Vec<Finding> = delta.removed.iter().filter_map(|old| lost(old, delta, has_landed)).collect();
     findings.retain(|finding| finding.rule != Rule::Immutable || lost.iter().all(|other| other.path != finding.path));
@@ -155,9 +161,14 @@ fn touched(record: &Record) -> Vec<Target> {
     own.chain(record.entries().flat_map(|entry| entry.targets(bears).cloned())).collect()
 }
 
+/// Enough claims to hold every ring that runs through one of `ids`.
+fn around(graph: &Graph<'_>, ids: Vec<EntryId>) -> Vec<EntryId> {
+    [graph.downstream(&ids, usize::MAX), ids].concat()
+}
+
 fn gained_premise(base: &Graph<'_>, head: &Graph<'_>, id: &EntryId) -> bool {
-    let before = if base.is_live(id) { base.premises(id) } else { Vec::new() };
-    head.premises(id).iter().any(|premise| !before.contains(premise))
+    let before = if base.is_live(id) { base.grounds(id) } else { Vec::new() };
+    head.grounds(id).iter().any(|premise| !before.contains(premise))
 }
 
 /// Catches a link that awaited assessment in `base` and has gone quiet without one.
@@ -178,7 +189,9 @@ fn laundered(base: &Graph<'_>, head: &Graph<'_>, edge: &Edge) -> Option<Finding>
         let answered = edge.link == Dependence::Replaces || was_answered(base, head, edge);
         (!answered).then(|| link_dropped(&edge.entry, &edge.declared))?
     };
-    Some(finding.on(&edge.entry, claim.current()))
+    let hint =
+        format!("undo that, or assess it: {}", assess_command(std::slice::from_ref(&edge.entry), &edge.declared));
+    Some(Finding { hint, ..finding.on(&edge.entry, claim.current()) })
 }
 
 /// Whether `head` settles the edge by an assessment that `base` lacks, or because the premise changed back.

@@ -77,6 +77,14 @@ impl Graph<'_> {
             .collect()
     }
 
+    /// Its premises less its challengers. A challenge usually comes from something that its target
+    /// led to, which is no circle.
+    pub(super) fn grounds(&self, id: &EntryId) -> Vec<EntryId> {
+        let edges = self.edges(id);
+        let rested_on = edges.iter().filter(|edge| edge.link == Dependence::RestsOn);
+        rested_on.flat_map(|edge| self.speakers(&edge.premise)).collect()
+    }
+
     /// A claim at or above this one whose own links are not all settled.
     pub fn doubt(&self, id: &EntryId) -> Option<EntryId> {
         if let Some(known) = self.doubts.get(id) {
@@ -159,11 +167,8 @@ impl Graph<'_> {
         let nodes: HashMap<_, _> =
             ids.iter().filter(|id| self.is_live(id)).map(|id| (id, graph.add_node(id))).collect();
         for (id, node) in &nodes {
-            // A challenge usually comes from something that its target led to, which is no circle.
-            for edge in self.edges(id).iter().filter(|edge| edge.link == Dependence::RestsOn) {
-                for premise in self.speakers(&edge.premise).iter().filter_map(|premise| nodes.get(premise)) {
-                    graph.add_edge(*node, *premise, ());
-                }
+            for premise in self.grounds(id).iter().filter_map(|premise| nodes.get(premise)) {
+                graph.add_edge(*node, *premise, ());
             }
         }
         let rings = kosaraju_scc(&graph).into_iter().filter(|ring| ring.len() > 1);

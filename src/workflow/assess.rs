@@ -86,6 +86,17 @@ impl<'a> Assessor<'a> {
             if own.iter().any(|finding| finding.rule == Rule::CascadeDue) {
                 own.retain(|finding| finding.rule == Rule::CascadeDue);
             }
+            // A link that went quiet without an assessment is owed one all the same.
+            if own.is_empty() {
+                own = self.made_due_here()?;
+                own.retain(|finding| {
+                    let is_laundered = matches!(finding.rule, Rule::LinkDropped | Rule::PinMoved);
+                    is_laundered
+                        && finding.entry.as_ref() == Some(&id)
+                        && finding.premise.is_some()
+                        && is_wanted(finding)
+                });
+            }
             if own.is_empty() {
                 let on = premise.as_ref().map(|premise| format!(" on {premise}")).unwrap_or_default();
                 return Err(Error::refused(format!("{id} is neither due nor deferred{on}"), Vec::new())
@@ -228,9 +239,10 @@ fn inherited_premises(graph: &Graph<'_>, id: &EntryId, judged: &[(Finding, Judge
     let mut premises = Vec::new();
     for (edge, cover) in graph.covers(id).iter().filter(|(edge, _)| edge.link == Dependence::RestsOn && !edge.incoming)
     {
-        let is_assessed = judged
-            .iter()
-            .any(|(finding, _)| finding.entry.as_ref() == Some(id) && finding.premise.as_ref() == Some(&edge.declared));
+        let is_assessed = judged.iter().any(|(finding, judgement)| {
+            let is_this = finding.entry.as_ref() == Some(id) && finding.premise.as_ref() == Some(&edge.declared);
+            is_this && judgement.impact != Impact::Deferred
+        });
         if *cover != Cover::Settled && !is_assessed {
             premises.push((edge.declared.clone(), true));
         } else {

@@ -22,7 +22,7 @@ use crate::record::entry::{Entry, Target};
 use crate::record::front::Front;
 use crate::record::id::{CheckpointId, EntryId, SessionId, is_digits};
 use crate::record::layout::{self, CASCADES, SESSIONS};
-use crate::record::seal::{self, SealLine};
+use crate::record::seal::{self, Binding, SealLine};
 use crate::record::vocabulary::ORIGIN;
 use crate::record::{Block, Flaw, Problem, Record, body};
 
@@ -136,29 +136,46 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
     job.check_continuity(&blocks);
 
     let text = front.markdown() + &body(&blocks);
-    let close = |lines: Vec<SealLine>| {
-        let text = seal::close(text.clone(), lines);
+    let close = |bindings: &[Binding]| {
+        let text = seal::close(text.clone(), bindings.iter().cloned().map(SealLine::Bind));
         let version = front.continues.iter().map(CheckpointId::version).max().unwrap_or(0).saturating_add(1);
         let name = CheckpointId::new(&session, version, &name_hash(&text));
         let date = front.date.as_deref().unwrap_or(request.today);
         let path = layout::dated_path(if is_note { CASCADES } else { SESSIONS }, date, name.as_str());
         (Arc::new(Record::read(&path, text.as_bytes())), text)
     };
-    let mut overlay = Overlay::new(facts);
-    if let Some(replaced) = &job.replaces {
-        overlay.remove(&replaced.path);
-    }
-    overlay.insert(close(Vec::new()).0);
-    let after = Graph::new(&overlay);
+    let replaced = job.replaces.clone();
+    let with = |record: Arc<Record>| {
+        let mut overlay = Overlay::new(facts);
+        if let Some(old) = &replaced {
+            overlay.remove(&old.path);
+        }
+        overlay.insert(record);
+        overlay
+    };
+    let bare = with(close(&[]).0);
+    let after = Graph::new(&bare);
     let verdicts = job.verdicts(&after, &changes);
-    let lines = [job.pins(&after, &verdicts), verdicts].concat();
+    let mut lines = job.kept_pins(&after);
+    let pins = match &replaced {
+        None => job.pins(&after, &verdicts),
+        Some(old) => {
+            let kept = lines.iter().chain(verdicts.iter().filter(|verdict| old.bindings.contains(verdict)));
+            let (record, _) = close(&kept.cloned().collect::<Vec<_>>());
+            job.pins(&Graph::new(&with(record)), &verdicts)
+        }
+    };
+    lines.extend(pins.into_iter().chain(verdicts));
     if job.has_failed() {
         return job.fail();
     }
-    let (record, text) = close(lines.into_iter().map(SealLine::Bind).collect());
+    let (record, text) = close(&lines);
     job.check_round_trip(&record, &blocks);
     if job.has_failed() {
         return job.fail();
+    }
+    if !changes.is_empty() && (replaced.is_some() || !job.parents.is_empty()) {
+        job.warn_of_stale(&Graph::new(&with(record.clone())), &changes);
     }
     Ok(Sealed { record, text, replaces: job.replaces, warnings: job.findings, lines: job.own.into_iter().collect() })
 }

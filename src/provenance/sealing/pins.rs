@@ -6,6 +6,7 @@ use super::Job;
 use crate::provenance::audit::link_dropped;
 use crate::provenance::edges::{Cover, Edge};
 use crate::provenance::graph::{Claim, Graph};
+use crate::provenance::session::Version;
 use crate::record::entry::Target;
 use crate::record::fingerprint::Fingerprint;
 use crate::record::id::EntryId;
@@ -70,9 +71,6 @@ impl Job<'_> {
                 after.own_form(&edge.premise).filter(|own| !own.is_empty() || edge.link == Dependence::Replaces)?;
             return (edge.link != Dependence::ChallengedBy).then(|| edge.binding(text, own_text));
         }
-        if let Some(pin) = self.amended_pin(after, text, edge) {
-            return Some(pin);
-        }
         let earlier = self.earlier_texts(after, claim, edge);
         let all_settled = earlier
             .iter()
@@ -83,36 +81,40 @@ impl Job<'_> {
 
     /// Whether it is this draft that makes a new edge, rather than a replacement that inherits one.
     fn declares(&self, after: &Graph<'_>, edge: &Edge) -> bool {
-        if !edge.incoming {
-            return true;
-        }
-        let Some(declarer) = edge.declared.entry().filter(|id| self.line_of(id).is_some()) else { return false };
-        let earlier = self.earlier_links(declarer);
-        let lineage = after.lineage(&edge.entry.clone().into());
-        !earlier.iter().any(|link| link.kind == LinkType::Affects && lineage.contains(&after.canonical(&link.target)))
+        let (declarer, named) = match edge.declared.entry().filter(|_| edge.incoming) {
+            Some(premise) => (premise, after.lineage(&edge.entry.clone().into())),
+            None => (&edge.entry, vec![edge.premise.clone()]),
+        };
+        let mut earlier = self.earlier_links(declarer);
+        earlier.extend(self.last_live(declarer).into_iter().flat_map(|live| live.entry.links.clone()));
+        (!edge.incoming || self.line_of(declarer).is_some())
+            && !earlier
+                .iter()
+                .any(|link| link.kind == edge.link_type() && named.contains(&after.canonical(&link.target)))
     }
 
-    /// An amendment makes the replaced checkpoint's links over again, but must not move their pins.
-    fn amended_pin(&self, after: &Graph<'_>, text: Fingerprint, edge: &Edge) -> Option<Binding> {
-        let is_first = |old: &&Binding| old.verdict.is_none() && old.after.is_none();
-        let mut firsts = self.replaces.as_ref()?.bindings.iter().filter(is_first);
-        let old = firsts.find(|old| old.entry == edge.entry && old.link == edge.link && old.premise == edge.premise)?;
-        let own = after.own_form(&edge.premise)?;
-        // Unchanged text keeps its pin, so that later assessments of it still apply.
-        let moves = old.text != text && self.before.is_settled(edge, (&old.entry, old.text), &own);
-        Some(Binding { text, form: if moves { own } else { old.form.clone() }, ..old.clone() })
+    /// The pins of the checkpoint that is being amended, for the links that stay. They move to the
+    /// amendment as they are, which then counts as any other revision.
+    pub(super) fn kept_pins(&self, after: &Graph<'_>) -> Vec<Binding> {
+        let stays = |pin: &&Binding| {
+            after.edges(&pin.entry).iter().any(|edge| edge.link == pin.link && edge.premise == pin.premise)
+        };
+        let bindings = self.replaces.iter().flat_map(|record| &record.bindings);
+        bindings.filter(|binding| binding.verdict.is_none()).filter(stays).cloned().collect()
+    }
+
+    /// A withdrawn claim as it last stood. Reviving it picks up from there, debts included.
+    fn last_live(&self, id: &EntryId) -> Option<Version> {
+        let claim = self.before.claim(id).filter(|claim| claim.texts.iter().all(|it| it.entry.is_withdrawn()))?;
+        self.before.home(&claim.id).history(&claim.id).into_iter().rfind(|version| !version.entry.is_withdrawn())
     }
 
     /// The texts that a claim's new one takes the place of, on this edge.
     fn earlier_texts(&self, after: &Graph<'_>, claim: &Claim, edge: &Edge) -> Vec<(EntryId, Fingerprint)> {
-        if self.replaces.is_some() {
-            let session = after.home(&claim.id);
-            let versions: Vec<_> =
-                self.parents.iter().filter_map(|parent| session.version(parent, &claim.id)).collect();
-            if !versions.is_empty() {
-                return versions.into_iter().map(|version| (claim.id.clone(), version.text)).collect();
-            }
-        } else if let Some(old) = self.before.claim(&claim.id) {
+        if let Some(live) = self.last_live(&claim.id) {
+            return vec![(claim.id.clone(), live.text)];
+        }
+        if let Some(old) = self.before.claim(&claim.id) {
             return old.texts.iter().map(|version| (claim.id.clone(), version.text)).collect();
         }
         // A successor takes over what affected or challenged the entries that it replaces.
@@ -130,14 +132,7 @@ impl Job<'_> {
         let mut edges = self.before.edges(&claim.id).to_vec();
         let mut texts: Vec<Fingerprint> = old.texts.iter().map(|version| version.text).collect();
         // Withdrawing an entry and reviving it must not shed a link on the way.
-        if old.entry().is_withdrawn()
-            && let Some(live) = self
-                .before
-                .home(&claim.id)
-                .history(&claim.id)
-                .into_iter()
-                .rfind(|version| !version.entry.is_withdrawn())
-        {
+        if let Some(live) = self.last_live(&claim.id) {
             let premises = live.entry.targets(|kind| kind == LinkType::DerivesFrom);
             let edge = |declared: &Target| Edge {
                 entry: claim.id.clone(),
@@ -146,7 +141,11 @@ impl Job<'_> {
                 declared: declared.clone(),
                 incoming: false,
             };
-            edges = premises.map(edge).filter(|edge| !self.before.bindings_on(&claim.id, edge).is_empty()).collect();
+            let counts = |edge: &Edge| {
+                !matches!(edge.premise, Target::File(_)) || !self.before.bindings_on(&claim.id, edge).is_empty()
+            };
+            let history = self.before.history(&old);
+            edges = premises.map(edge).filter(|edge| counts(edge) && !history.contains(&edge.premise)).collect();
             texts = vec![live.text];
         }
         let kept = after.edges(&claim.id);

@@ -2,8 +2,8 @@
 
 use super::Job;
 use super::links::spells;
-use crate::provenance::edges::Edge;
-use crate::provenance::finding::listed;
+use crate::provenance::edges::{Cover, Edge};
+use crate::provenance::finding::{Finding, Rule, listed};
 use crate::provenance::graph::{Claim, Graph};
 use crate::record::Section;
 use crate::record::draft::{Assessment, Change};
@@ -62,6 +62,8 @@ impl Job<'_> {
                 let premises: Vec<Target> = after.edges(&claim.id).iter().map(|edge| edge.declared.clone()).collect();
                 // A command names the very link. A person may name the successor that changed it.
                 edges.retain(|edge| edge.premise == named || (said.line.is_some() && lineage.contains(&edge.premise)));
+                // A merge can bring together a dropped link and a change to its premise.
+                edges.extend(after.edges_ever(&claim.id, &named));
                 if edges.is_empty() {
                     let hint = match premises.as_slice() {
                         [] => "delete this line".to_owned(),
@@ -79,6 +81,22 @@ impl Job<'_> {
             }
         }
         bindings
+    }
+
+    /// Warns of each line that was carried over and no longer answers for its link. Otherwise an
+    /// author who is asked again, and gives the same answer, would never learn why it does not count.
+    pub(super) fn warn_of_stale(&mut self, sealed: &Graph<'_>, changes: &[Resolved<'_>]) {
+        for change in changes {
+            let lineage = sealed.lineage(&sealed.canonical(&change.premise));
+            for (id, said) in &change.assessed {
+                let covers = sealed.covers(&sealed.claim_id(id));
+                if covers.iter().any(|(edge, cover)| *cover == Cover::Due && lineage.contains(&edge.premise)) {
+                    let message = format!("this assessment of {id} was made of earlier texts, and does not count now");
+                    let finding = Finding::new(Rule::PremiseChanged, message, "assess it again, with a new note");
+                    self.report(finding.about(id).naming(&change.premise), said.line.unwrap_or(change.typed.line));
+                }
+            }
+        }
     }
 
     /// Whether an earlier checkpoint holds this very assessment, which then keeps its fingerprints.
@@ -107,22 +125,21 @@ impl Job<'_> {
         let verdict = Verdict { impact: said.impact, note: said.note.clone(), by: self.author.to_owned() };
         let text = claim.current().text;
         let binding = Binding { verdict: Some(Box::new(verdict)), ..edge.binding(text, form.to_vec()) };
-        if said.impact != Impact::Logical {
-            return vec![binding];
-        }
-        if !after.is_live(&claim.id) {
-            let successors = after.successors(&claim.target()).into_iter().filter_map(|id| after.claim(&id));
-            let ours = successors.filter(|new| self.line_of(&new.entry().id).is_some());
-            let earlier = Some((claim.id.clone(), text));
-            let rebound: Vec<Binding> = ours
-                .map(|new| Binding {
-                    entry: new.id.clone(),
-                    text: new.current().text,
-                    after: earlier.clone(),
-                    ..binding.clone()
-                })
-                .collect();
-            return if rebound.is_empty() { vec![binding] } else { rebound };
+        let successors = after.successors(&claim.target()).into_iter().filter_map(|id| after.claim(&id));
+        let heirs = successors.filter(|new| self.line_of(&new.entry().id).is_some()).map(|new| Binding {
+            entry: new.id.clone(),
+            text: new.current().text,
+            after: Some((claim.id.clone(), text)),
+            ..binding.clone()
+        });
+        let heirs: Vec<Binding> = heirs.collect();
+        match said.impact {
+            Impact::None | Impact::Wording => return vec![binding],
+            // What is put off stays put off for the entry that this draft puts in its place.
+            Impact::Deferred => return [vec![binding], heirs].concat(),
+            Impact::Logical if !heirs.is_empty() => return heirs,
+            Impact::Logical if !after.is_live(&claim.id) => return vec![binding],
+            Impact::Logical => {}
         }
         if let Some(previous) = self.revised_from(claim, edge) {
             return vec![Binding { after: Some((claim.id.clone(), previous)), ..binding }];
@@ -134,6 +151,7 @@ impl Job<'_> {
             ),
             None => "add `--replace-with TEXT` or `--retract`, or use `--impact deferred` to decide later".to_owned(),
         };
+        let hint = format!("{hint}. If it has been revised already and holds as it reads now, the impact is `none`");
         self.problem(line, format!("the impact on {id} is logical, but it is left as it was"), hint);
         Vec::new()
     }
@@ -144,7 +162,10 @@ impl Job<'_> {
         if was != text {
             return Some(was);
         }
-        let bindings = self.before.bindings_on(&claim.id, edge);
+        let mut bindings = self.before.bindings_on(&claim.id, edge);
+        bindings.retain(|bound| {
+            bound.text != text || bound.verdict.as_ref().is_none_or(|verdict| verdict.impact != Impact::Deferred)
+        });
         bindings.last().map(|bound| bound.text).filter(|_| bindings.iter().all(|bound| bound.text != text))
     }
 }
