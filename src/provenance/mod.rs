@@ -18,6 +18,8 @@ mod facts;
 pub mod finding;
 pub mod gate;
 mod graph;
+#[cfg(test)]
+mod property;
 pub mod sealing;
 mod session;
 mod standing;

@@ -1,0 +1,129 @@
+//! The properties, each of one state or of one change.
+
+use std::collections::BTreeSet;
+
+use super::author::Author;
+use super::branch::Branch;
+use super::model::Written;
+use super::store::Store;
+use crate::provenance::finding::{Finding, Rule};
+use crate::provenance::{Graph, Standing, gate};
+use crate::record::id::EntryId;
+use crate::record::layout::Role;
+use crate::record::seal::Dependence;
+use crate::record::vocabulary::{Impact, LinkType};
+
+/// Each round mends one finding, or assesses all that is owed.
+const ROUNDS_TO_CLEAR: usize = 40;
+
+/// No entry reads sound unless the model says that it was vouched for, and none is asked about twice.
+pub fn standings_are_earned(branch: &Branch) -> Vec<&'static str> {
+    let (graph, expected) = (Graph::new(&branch.store), branch.model.standings());
+    let mut seen = Vec::new();
+    for id in branch.model.claims.keys() {
+        let (state, standing) = graph.condition(id).unwrap();
+        assert_eq!(state, branch.model.state(&id.clone().into()), "the state of {id}");
+        if standing == Some(Standing::Sound) || !branch.model.may_ask_again {
+            assert_eq!(standing.as_ref(), expected.get(id), "the standing of {id}, owing {:?}", branch.model.owed(id));
+        }
+        seen.push(standing.map_or(state.as_str(), Standing::as_str));
+    }
+    seen
+}
+
+/// Sealing lets no link go while it awaits assessment.
+pub fn no_debt_was_dropped(before: &Branch, after: &Branch) {
+    let live = after.model.live();
+    for id in before.model.live().iter().filter(|id| live.contains(id)) {
+        let kept = after.model.needs(id);
+        for need in before.model.owed(id).iter().filter(|need| need.0 != Dependence::Replaces && !kept.contains(need)) {
+            let mut texts = [before, after].into_iter().flat_map(|branch| branch.model.texts(id));
+            assert!(texts.any(|text| after.model.is_vouched(id, text, need)), "{id} shed {need:?}");
+        }
+    }
+}
+
+/// The answers are the same, to the word, in whatever order the records came.
+pub fn order_is_nothing(ours: &Store, theirs: &Store, rng: &mut fastrand::Rng) {
+    let answers = |store: &Store| {
+        let graph = Graph::new(store);
+        let conditions: Vec<_> = graph.ids().into_iter().map(|id| (graph.condition(&id), id)).collect();
+        (conditions, gate::everything(&graph).iter().map(|finding| format!("{finding:?}")).collect::<Vec<_>>())
+    };
+    let (mut one, mut other) = (ours.clone(), theirs.clone());
+    one.merge(theirs);
+    other.merge(ours);
+    let first = answers(&one);
+    assert_eq!(first, answers(&other));
+    one.shuffle(rng);
+    assert_eq!(first, answers(&one));
+}
+
+fn introduced(base: &Store, head: &Store) -> Vec<Finding> {
+    gate::introduced(&Graph::new(base), &Graph::new(head), &head.since(base), &|_| false)
+}
+
+/// The gate's shortcut finds what two whole audits differ by. Returns what it found.
+pub fn gate_is_the_difference(base: &Store, head: &Store) -> Vec<Finding> {
+    let (before, after) = (Graph::new(base), Graph::new(head));
+    let old: Vec<_> = gate::everything(&before).iter().map(Finding::identity).collect();
+    let mut new = gate::everything(&after);
+    new.retain(|finding| !old.contains(&finding.identity()));
+    let found = introduced(base, head);
+    // Laundering shows only in a change, and a ring goes by its first member, which says little.
+    let comparable = |findings: &[Finding]| -> BTreeSet<String> {
+        let kept = findings.iter().filter(|it| !matches!(it.rule, Rule::LinkDropped | Rule::PinMoved | Rule::Cycle));
+        kept.map(|it| format!("{} {:?} {:?} {:?} {:?}", it.rule, it.entry, it.premise, it.path, it.form)).collect()
+    };
+    assert_eq!(comparable(&found), comparable(&new));
+    assert!(!new.iter().any(|it| matches!(it.rule, Rule::LinkDropped | Rule::PinMoved)), "sealing wrote {new:?}");
+
+    let old_rings = before.cycles(&before.ids());
+    let names =
+        |findings: &[Finding], id| findings.iter().any(|it| it.rule == Rule::Cycle && it.entry.as_ref() == Some(id));
+    let rings = after.cycles(&after.ids());
+    for ring in &rings {
+        let is_part_of_old = old_rings.iter().any(|old| ring.iter().all(|id| old.contains(id)));
+        assert!(names(&found, &ring[0]) || is_part_of_old || !names(&new, &ring[0]), "no warning of {ring:?}");
+        assert!(!names(&found, &ring[0]) || names(&new, &ring[0]), "a second warning of {ring:?}");
+    }
+    found
+}
+
+/// Doing as the findings say leads to a store where all is sound, and which the gate lets into `base`.
+pub fn can_be_cleared(base: &Store, branch: &Branch, author: &mut Author) {
+    let mut branch = branch.clone();
+    for _ in 0..ROUNDS_TO_CLEAR {
+        let mut open = [gate::everything(&Graph::new(&branch.store)), introduced(base, &branch.store)].concat();
+        open.retain(|finding| finding.is_error() || finding.rule == Rule::CascadeDeferred);
+        if open.is_empty() {
+            let graph = Graph::new(&branch.store);
+            let is_sound = |id: &EntryId| graph.condition(id).unwrap().1 == Some(Standing::Sound);
+            assert!(branch.model.live().iter().all(is_sound), "nothing is left to do, and not all is sound");
+            standings_are_earned(&branch);
+            return;
+        }
+        let mut plan = author.start(&branch);
+        let diverged = open.iter().filter(|finding| finding.rule == Rule::Diverged);
+        match diverged.min_by_key(|finding| finding.premise.is_some()) {
+            Some(Finding { premise: Some(replaced), .. }) => {
+                let rivals = branch.model.speakers(replaced).into_iter();
+                plan.add(Written {
+                    links: rivals.map(|id| (LinkType::Supersedes, id.into())).collect(),
+                    ..Written::default()
+                });
+            }
+            Some(Finding { path, .. }) => {
+                let role = Role::of(path.as_ref().unwrap()).unwrap();
+                plan = branch.resume(role.checkpoint().unwrap().session(), &mut author.rng);
+            }
+            None => {
+                for finding in open {
+                    author.say(&mut plan, finding.entry.unwrap(), finding.premise.unwrap(), Impact::None);
+                }
+            }
+        }
+        branch = branch.seal(&plan).unwrap_or_else(|why| panic!("a cure was refused: {why:#?}\n{}", plan.markdown()));
+    }
+    panic!("the findings never end: {:#?}", introduced(base, &branch.store));
+}

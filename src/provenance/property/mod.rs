@@ -1,0 +1,157 @@
+//! The rules, tried on random histories of real drafts.
+//!
+//! An `author` edits, amends, branches and merges. Each `branch` keeps a `store` for the code under
+//! test and a `model` of its own, and the `checks` hold one to the other after every step.
+//!
+//! `CERA_SEEDS=5000` runs more histories, and `CERA_SEEDS=17..18` runs one again.
+
+mod author;
+mod branch;
+mod checks;
+mod model;
+mod store;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use self::author::{Author, Edit};
+use self::branch::Branch;
+use super::finding::Rule;
+use crate::record::id::CheckpointId;
+
+const SEEDS: u64 = 16;
+const STEPS: usize = 30;
+const BRANCHES: usize = 3;
+
+struct History {
+    seed: u64,
+    author: Author,
+    branches: Vec<Branch>,
+    /// The operations, standings and findings that came up.
+    reached: BTreeSet<String>,
+    /// Printed if a check fails.
+    story: Vec<String>,
+}
+
+impl Drop for History {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}\nrun it again with CERA_SEEDS={}..{}", self.story.join("\n"), self.seed, self.seed + 1);
+        }
+    }
+}
+
+impl History {
+    fn run(seed: u64) -> BTreeSet<String> {
+        let (author, branches) = (Author::new(seed), vec![Branch::default()]);
+        let mut history = Self { seed, author, branches, reached: BTreeSet::new(), story: Vec::new() };
+        for step in 0..STEPS {
+            let [at, other] = [(); 2].map(|()| history.author.rng.usize(..history.branches.len()));
+            match history.author.rng.u8(..6) {
+                0 if step > 3 && history.branches.len() < BRANCHES => history.branch(at),
+                0 | 1 if at != other => history.merge(at, other),
+                _ => history.write(at),
+            }
+        }
+        history.merge(0, history.branches.len() - 1);
+        std::mem::take(&mut history.reached)
+    }
+
+    fn branch(&mut self, from: usize) {
+        self.story.push(format!("== branch {} from {from}", self.branches.len()));
+        self.branches.push(self.branches[from].clone());
+        self.reached.insert("branch".into());
+    }
+
+    fn merge(&mut self, into: usize, from: usize) {
+        self.story.push(format!("== merge {from} into {into}"));
+        let (ours, theirs) = (self.branches[into].clone(), &self.branches[from]);
+        checks::order_is_nothing(&ours.store, &theirs.store, &mut self.author.rng);
+        self.advance(into, ours.merged(theirs));
+        checks::can_be_cleared(&ours.store, &self.branches[into], &mut self.author);
+        self.reached.insert("merge".into());
+    }
+
+    fn write(&mut self, at: usize) {
+        let before = self.branches[at].clone();
+        let mut plan = self.author.open(&before);
+        let mut done = Vec::new();
+        match plan.map.continues.clone().as_slice() {
+            [_, _, ..] => done.push("join".to_owned()),
+            [last] if self.is_private(last) && self.author.rng.u8(..3) == 0 => {
+                plan.map.continues.clone_from(&before.model.maps[last].continues);
+                plan.amends = Some(last.clone());
+                done.push("amend".to_owned());
+            }
+            _ => {}
+        }
+        for _ in 0..self.author.rng.u8(1..4) {
+            let edit = if before.model.claims.len() < 3 { Edit::Add } else { self.author.choose() };
+            done.extend(self.author.edit(edit, &mut plan, &before.model).map(|()| format!("{edit:?}")));
+        }
+        if plan.map.entries.is_empty() && plan.said.is_empty() {
+            return;
+        }
+        self.story.push(format!("== on {at}: {done:?}\n{}", plan.markdown()));
+        match before.seal(&plan) {
+            Ok(after) => {
+                checks::no_debt_was_dropped(&before, &after);
+                let found = self.advance(at, after);
+                let is_laundering = |rule: &Rule| matches!(rule, Rule::LinkDropped | Rule::PinMoved);
+                assert!(!found.iter().any(is_laundering), "the gate refuses what sealing wrote: {found:?}");
+                self.reached.extend(done);
+            }
+            Err(findings) => {
+                self.story.push("refused".into());
+                for finding in findings.iter().filter(|finding| finding.is_error()) {
+                    // A second edit may undo the revision that a logical impact needs.
+                    let is_fair = matches!(finding.rule, Rule::LinkDropped | Rule::RetiredPremise)
+                        || finding.message.ends_with("left as it was");
+                    assert!(is_fair, "{finding:?}");
+                    self.reached.insert(format!("refused: {}", finding.rule));
+                }
+            }
+        }
+    }
+
+    /// Whether one branch alone has this checkpoint, so that it may be amended.
+    fn is_private(&self, name: &CheckpointId) -> bool {
+        self.branches.iter().filter(|branch| branch.model.maps.contains_key(name)).count() == 1
+    }
+
+    /// Moves a branch on, and returns the rules that the gate names for the move.
+    fn advance(&mut self, at: usize, to: Branch) -> Vec<Rule> {
+        let found = checks::gate_is_the_difference(&self.branches[at].store, &to.store);
+        self.reached.extend(checks::standings_are_earned(&to).into_iter().map(str::to_owned));
+        self.reached.extend(found.iter().map(|finding| finding.rule.to_string()));
+        self.branches[at] = to;
+        found.iter().map(|finding| finding.rule).collect()
+    }
+}
+
+fn seeds() -> Range<u64> {
+    let Ok(given) = std::env::var("CERA_SEEDS") else { return 0..SEEDS };
+    let (first, end) = given.split_once("..").unwrap_or(("0", &given));
+    let number = |text: &str| text.parse().expect("CERA_SEEDS is a count, or a range such as 17..18");
+    number(first)..number(end)
+}
+
+#[test]
+fn random_histories_keep_the_rules() {
+    let reached: BTreeSet<String> = seeds().into_par_iter().flat_map_iter(History::run).collect();
+    if seeds().end - seeds().start < SEEDS {
+        return;
+    }
+    let edits = Edit::ALL.map(|(edit, _)| format!("{edit:?}"));
+    let others = [
+        ["branch", "merge", "join", "amend"].as_slice(),
+        &["sound", "due", "deferred", "in-doubt", "superseded", "retracted"],
+        &["cascade-due", "cascade-deferred", "diverged", "cycle", "ungrounded"],
+        &["refused: link-dropped", "refused: retired-premise"],
+    ];
+    let missed: Vec<_> =
+        edits.iter().map(String::as_str).chain(others.concat()).filter(|it| !reached.contains(*it)).collect();
+    assert!(missed.is_empty(), "no history came to {missed:?}");
+}

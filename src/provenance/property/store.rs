@@ -1,0 +1,69 @@
+//! A store in memory.
+
+use std::sync::Arc;
+
+use crate::anchor::{Files, Sort};
+use crate::provenance::gate::Delta;
+use crate::provenance::{Facts, Key};
+use crate::record::Record;
+
+/// Records in the order of their arrival, so that a rule which leans on that order shows.
+#[derive(Clone, Default)]
+pub struct Store(Vec<(Arc<Record>, Arc<[Key]>)>);
+
+impl Store {
+    pub fn holds(&self, path: &str) -> bool {
+        self.0.iter().any(|(record, _)| record.path == path)
+    }
+
+    pub fn insert(&mut self, record: Arc<Record>) {
+        let keys = Key::all_in(&record).into();
+        self.0.push((record, keys));
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.0.retain(|(record, _)| record.path != path);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        let new: Vec<_> = other.0.iter().filter(|(record, _)| !self.holds(&record.path)).cloned().collect();
+        self.0.extend(new);
+    }
+
+    pub fn shuffle(&mut self, rng: &mut fastrand::Rng) {
+        rng.shuffle(&mut self.0);
+    }
+
+    pub fn since(&self, base: &Self) -> Delta {
+        let only = |here: &Self, there: &Self| here.records().into_iter().filter(|it| !there.holds(&it.path)).collect();
+        Delta { added: only(self, base), removed: only(base, self) }
+    }
+}
+
+impl Facts for Store {
+    fn group(&self, name: &str) -> Vec<Arc<Record>> {
+        self.0.iter().map(|(record, _)| record).filter(|record| record.role.group() == Some(name)).cloned().collect()
+    }
+
+    fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
+        self.0.iter().filter(|(_, keys)| keys.binary_search(&key).is_ok()).map(|(record, _)| record.clone()).collect()
+    }
+
+    fn records(&self) -> Vec<Arc<Record>> {
+        self.0.iter().map(|(record, _)| record.clone()).collect()
+    }
+
+    fn files(&self) -> &dyn Files {
+        self
+    }
+}
+
+impl Files for Store {
+    fn sort_of(&self, _: &str) -> Option<Sort> {
+        None
+    }
+
+    fn paths(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
