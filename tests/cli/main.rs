@@ -10,6 +10,7 @@ mod harness;
 mod hooks;
 mod reading;
 mod recording;
+mod rules;
 mod scenes;
 mod spec;
 mod tour;
