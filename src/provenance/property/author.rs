@@ -159,7 +159,7 @@ impl Author {
     fn premise(&mut self, model: &Model) -> Option<Target> {
         match self.rng.u8(..12) {
             0 => self.rng.choice(SOURCES).map(|source| Target::Source(source.into())),
-            1 => self.rng.choice(model.claims.keys()).cloned().map(Target::from),
+            1..4 => self.rng.choice(model.claims.keys()).cloned().map(Target::from),
             _ => self.rng.choice(model.live()).map(Target::from),
         }
     }
