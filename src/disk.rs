@@ -12,10 +12,13 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).at("create", folder)?;
     let mut builder = tempfile::Builder::new();
-    if let Some(permissions) = fs::metadata(path).ok().map(|old| old.permissions()).or_else(ordinary_permissions) {
+    if let Some(permissions) = ordinary_permissions() {
         builder.permissions(permissions);
     }
     let mut file = builder.tempfile_in(folder).at("write", path)?;
+    if let Ok(old) = fs::metadata(path) {
+        file.as_file().set_permissions(old.permissions()).at("write", path)?;
+    }
     file.write_all(content.as_ref()).and_then(|()| file.as_file().sync_all()).at("write", path)?;
     file.persist(path).map_err(|error| error.error).at("write", path)?;
     // Not every system can sync a folder, and the content is safe either way.

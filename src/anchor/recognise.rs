@@ -23,7 +23,7 @@ pub fn recognise(files: &dyn Files, text: &str, in_backticks: bool) -> Result<Op
         Ok(citation) => citation,
         Err(why) if in_backticks || !text.contains(' ') => {
             return Err(Refusal::new(
-                why,
+                if path.is_empty() { format!("`{text}` names no file") } else { why },
                 format!("give a path from the top of the repository, and lines as `#L10-L40`. {OUTSIDE}"),
             ));
         }

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{findings, joined};
 use crate::provenance::Cover;
+use crate::recall::sessions::Row;
 use crate::recall::show::{Assessment, SessionReport, Shown};
 use crate::recall::{Card, Cards, log, trace};
 use crate::record::entry::{Link, Target};
@@ -98,6 +99,11 @@ fn session(report: &SessionReport) -> Value {
     json!({ "session": session, "entries": entries(&report.cards) })
 }
 
+fn curated(log::Curated { log, action, .. }: &log::Curated) -> Value {
+    let replaced = action.replaced.as_ref().map(|(_, wording)| wording);
+    json!({ "act": action.act.as_str(), "id": action.entry, "reason": action.reason, "replaced": replaced, "date": log.date(), "path": log.path })
+}
+
 pub fn log(report: &log::Report) -> Value {
     let revision = |revision: &log::Revision| {
         let record = &revision.version.record;
@@ -114,6 +120,7 @@ pub fn log(report: &log::Report) -> Value {
         "entry": entry(&report.card),
         "revisions": report.revisions.iter().map(revision).collect::<Value>(),
         "assessments": assessments(&report.assessments),
+        "integrations": report.curated.iter().map(curated).collect::<Value>(),
         "incoming": incoming(&report.endings),
     })
 }
@@ -146,4 +153,21 @@ pub fn status(report: &status::Report) -> Value {
         "staged": report.staged,
         "next": report.next.iter().map(|advice| json!({ "command": advice.command, "why": advice.why })).collect::<Value>(),
     })
+}
+
+pub fn sessions(rows: &[(Row, Vec<Card>)]) -> Value {
+    let one = |(row, outcomes): &(Row, Vec<Card>)| {
+        let front = &row.head.front;
+        json!({
+            "id": row.id,
+            "focus": front.focus,
+            "date": front.date,
+            "tags": front.tags,
+            "path": row.head.path,
+            "outcomes": ids(outcomes),
+            "promoted": row.promoted,
+            "status": if row.is_integrated { "integrated" } else { "pending" },
+        })
+    };
+    json!({ "sessions": rows.iter().map(one).collect::<Value>() })
 }

@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{findings, joined};
+use crate::provenance::finding::Finding;
 use crate::record::Record;
 use crate::record::id::CheckpointId;
+use crate::record::vocabulary::Impact;
 use crate::setup::hooks::Outcome;
 use crate::workflow::{assess, checkpoint, drafts, init};
 
@@ -41,11 +43,13 @@ pub fn checkpoint(report: &checkpoint::Report) -> Value {
     json!({ "maps": maps.collect::<Value>(), "findings": findings(&report.findings) })
 }
 
+pub fn verdicts(assessed: &[(Finding, Impact)]) -> Value {
+    let one = |(finding, impact): &(Finding, Impact)| json!({ "entry": finding.entry, "premise": finding.premise.as_ref().map(ToString::to_string), "impact": impact });
+    assessed.iter().map(one).collect()
+}
+
 pub fn assessed(report: &assess::Report) -> Value {
-    let assessed = report.assessed.iter().map(|(finding, impact)| {
-        json!({ "entry": finding.entry, "premise": finding.premise.as_ref().map(ToString::to_string), "impact": impact })
-    });
-    json!({ "note": sealed(&report.note), "assessed": assessed.collect::<Value>(), "findings": findings(&report.remaining) })
+    json!({ "note": sealed(&report.note), "assessed": verdicts(&report.assessed), "findings": findings(&report.remaining) })
 }
 
 pub fn nothing_assessed() -> Value {

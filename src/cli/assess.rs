@@ -6,6 +6,7 @@ use super::context::{Context, Outcome};
 use super::values::Secrets;
 use super::walk;
 use crate::error::{Error, Result};
+use crate::provenance::finding::Finding;
 use crate::record::vocabulary::Impact;
 use crate::workflow::assess::{Assessor, Judgement, Remedy, Selection};
 use crate::{api, render};
@@ -13,6 +14,14 @@ use crate::{api, render};
 #[derive(clap::Args)]
 #[command(after_help = "At a terminal, with no --impact, it walks through what is due and asks.")]
 pub struct Args {
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+#[derive(clap::Args)]
+pub struct Choice {
     /// The entries that are due or deferred
     #[arg(value_name = "ENTRY")]
     entries: Vec<String>,
@@ -27,8 +36,6 @@ pub struct Args {
     /// Ask, even when standard input is no terminal
     #[arg(long, short, conflicts_with = "impact")]
     interactive: bool,
-    #[command(flatten)]
-    secrets: Secrets,
 }
 
 #[derive(clap::Args)]
@@ -54,24 +61,37 @@ impl Verdict {
     }
 }
 
+impl Choice {
+    /// What the flags say, or else what the user answers.
+    pub fn judged(
+        self,
+        command: &str,
+        select: impl FnOnce(&Selection) -> Result<Vec<Finding>>,
+    ) -> Result<Vec<(Finding, Judgement)>> {
+        let selection = Selection { entries: self.entries, all: self.all, premise: self.premise };
+        match self.verdict.judgement() {
+            Some(judgement) => judgement.given_to(&selection, select),
+            None if self.interactive || std::io::stdin().is_terminal() => {
+                Ok(walk::ask(&select(&selection)?, std::io::stdin().lock()))
+            }
+            None => Err(Error::new("there is no terminal to ask at, and no --impact")
+                .hint(format!("name what is due, as in `{command} assess ENTRY --impact none --note \"why\"`"))),
+        }
+    }
+}
+
+pub fn nothing(context: &Context) -> Result<Outcome> {
+    context.answer(true, api::recording::nothing_assessed, |page| {
+        _ = page.line("Nothing was assessed, and nothing was written.")
+    })
+}
+
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let selection = Selection { entries: self.entries, all: self.all, premise: self.premise };
-        let judgement = self.verdict.judgement();
-        if judgement.is_none() && !self.interactive && !std::io::stdin().is_terminal() {
-            let error = Error::new("there is no terminal to ask at, and no --impact");
-            return Err(error
-                .hint("see what is due with `cera check`, then run `cera assess ENTRY --impact none --note \"why\"`"));
-        }
         let assessor = Assessor::new(context.project()?)?;
-        let judged = match judgement {
-            Some(judgement) => assessor.judge_all(&selection, &judgement)?,
-            None => walk::ask(&assessor.select(&selection)?, std::io::stdin().lock()),
-        };
+        let judged = self.choice.judged("cera", |selection| assessor.select(selection))?;
         if judged.is_empty() {
-            return context.answer(true, api::recording::nothing_assessed, |page| {
-                _ = page.line("Nothing was assessed, and nothing was written.");
-            });
+            return nothing(context);
         }
         let report = assessor.record(&judged, &self.secrets.allowed)?;
         let outcome = context.answer(

@@ -68,6 +68,12 @@ impl Context {
         }
     }
 
+    pub fn give_notices(&self) {
+        for notice in self.project.get().map(Project::take_notices).unwrap_or_default() {
+            to_stderr(|page| _ = page.put(Tone::Wary, "note").text(": ").line(notice));
+        }
+    }
+
     pub fn fail(&self, error: Error) -> Outcome {
         // What could not be read is the cause of whatever else went wrong.
         let error = self.project.get().and_then(|project| project.repo.intact().err()).unwrap_or(error);
@@ -100,7 +106,7 @@ fn print_page(text: impl FnOnce(&mut Page)) -> Result<()> {
 }
 
 fn print_json(value: &Value) -> Result<()> {
-    print(io::stdout(), &format!("{value}\n"))
+    print(io::stdout(), &render::inert_json(value))
 }
 
 fn print(mut stream: impl Write, text: &str) -> Result<()> {

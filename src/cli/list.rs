@@ -3,8 +3,9 @@
 use super::context::{Context, Outcome};
 use super::values::{self, At};
 use crate::error::Result;
-use crate::provenance::{Standing, State};
+use crate::provenance::{Graph, Standing, State};
 use crate::recall::list::{self, Filter};
+use crate::recall::sessions;
 use crate::record::vocabulary::{Attribution, Kind, Weight};
 use crate::{api, render};
 
@@ -32,6 +33,12 @@ pub struct Args {
     /// A session, or the start of its ID
     #[arg(long, value_delimiter = ',')]
     session: Vec<String>,
+    /// Only the index's entries
+    #[arg(long, conflicts_with = "session")]
+    index: bool,
+    /// List sessions instead: their outcomes, what was promoted, and whether they are integrated
+    #[arg(long, conflicts_with_all = ["kind", "weight", "attribution", "state", "standing", "session", "index", "limit"])]
+    sessions: bool,
     /// Show at most N
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -41,7 +48,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        if self.sessions {
+            let rows = sessions::index(&Graph::new(&self.at.view(context)?), &self.tag);
+            return context.answer(
+                true,
+                || api::reading::sessions(&rows),
+                |page| render::entries::sessions(page, &rows),
+            );
+        }
         let filter = Filter {
+            only_index: self.index,
             kinds: self.kind,
             tags: self.tag,
             weights: self.weight,

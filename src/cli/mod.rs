@@ -5,6 +5,7 @@ mod check;
 mod checkpoint;
 mod context;
 mod init;
+mod integrate;
 mod list;
 mod log;
 mod new;
@@ -68,6 +69,8 @@ enum Command {
     Log(log::Args),
     /// Start a draft that continues a session
     Resume(resume::Args),
+    /// Curate the index: promote what matters, through a pull request
+    Integrate(integrate::Args),
     /// Run the gate
     Check(check::Args),
     /// Set up cera in a project, or in a fresh clone of one
@@ -88,6 +91,7 @@ impl Command {
             Self::Trace(args) => args.run(context),
             Self::Log(args) => args.run(context),
             Self::Resume(args) => args.run(context),
+            Self::Integrate(args) => args.run(context),
             Self::Check(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Setup(args) => args.run(context),
@@ -100,17 +104,24 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
         Ok(cli) => {
             let format = if cli.json { Format::Json } else { cli.format.unwrap_or_default() };
             let context = Context::new(cli.dir, format);
-            cli.command.run(&context).unwrap_or_else(|error| context.fail(error))
+            let outcome = cli.command.run(&context).unwrap_or_else(|error| context.fail(error));
+            context.give_notices();
+            outcome
         }
         Err(usage) if usage.use_stderr() && asks_for_json(arguments) => {
             let text = usage.render().to_string();
             let message = text.split("\n\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
             Context::new(None, Format::Json).fail(Error::new(message.trim_end()).hint("run `cera help`"))
         }
-        Err(usage) => {
+        Err(usage) if usage.use_stderr() => {
+            // It quotes the arguments, so it goes through a page like any other text of the user's.
+            context::to_stderr(|page| _ = page.block("", crate::render::Tone::Plain, &usage.render().to_string()));
+            Outcome::Failed
+        }
+        Err(help) => {
             // Nobody is left to tell if the reader has gone.
-            let _ = usage.print();
-            if usage.use_stderr() { Outcome::Failed } else { Outcome::Fine }
+            let _ = help.print();
+            Outcome::Fine
         }
     };
     ExitCode::from(outcome as u8)

@@ -19,13 +19,22 @@ enum Target {
         #[arg(long)]
         uninstall: bool,
     },
+    /// The hook of a bare repository that others push to
+    PreReceive {
+        /// Take cera's lines out again
+        #[arg(long)]
+        uninstall: bool,
+    },
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let Target::Hooks { uninstall } = self.target;
+        let (wanted, uninstall) = match self.target {
+            Target::Hooks { uninstall } => (hooks::LOCAL, uninstall),
+            Target::PreReceive { uninstall } => (hooks::SERVER, uninstall),
+        };
         let change = if uninstall { hooks::uninstall } else { hooks::install };
-        let outcomes = change(&context.project()?.repo, hooks::LOCAL)?;
+        let outcomes = change(&context.project()?.repo, wanted)?;
         context.answer(true, || api::recording::hooks(&outcomes), |page| render::recording::hooks(page, &outcomes))
     }
 }

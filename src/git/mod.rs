@@ -3,6 +3,8 @@
 //! Objects and the staging area are read with gix, because hooks must be quick. Whatever has to
 //! honour the user's configuration (commits, signing, hooks, revision syntax) is left to git.
 
+mod branches;
+mod changes;
 mod command;
 mod refs;
 mod tree;
@@ -14,8 +16,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use gix::ObjectId;
 use gix::objs::Find;
 
+pub use self::branches::Change;
+pub use self::changes::{Step, matches};
 pub use self::command::Git;
 pub use self::tree::{Listed, Tree};
+pub use self::write::Lock;
 use crate::error::{At, Error, Result};
 
 pub struct Repo {
@@ -178,6 +183,10 @@ impl Repo {
         let mut names: Vec<String> = self.with(|repo| repo.remote_names().iter().map(ToString::to_string).collect());
         names.sort_by_key(|name| name != "origin");
         names
+    }
+
+    pub fn first_remote(&self) -> String {
+        self.remotes().into_iter().next().unwrap_or_else(|| "origin".to_owned())
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -84,7 +84,7 @@ impl Repo {
 
     /// How to get the history and the branches that a narrow clone left out.
     pub fn fetch_hint(&self) -> String {
-        let remote = self.remotes().into_iter().next().unwrap_or_else(|| "origin".to_owned());
+        let remote = self.first_remote();
         let deepen = if self.is_shallow() { " --unshallow" } else { "" };
         format!("fetch it with `git fetch{deepen} {remote} '+refs/heads/*:refs/remotes/{remote}/*'`")
     }

@@ -136,6 +136,11 @@ impl Tree {
         &self.repo
     }
 
+    /// `None` unless git has stored this tree.
+    pub fn id(&self) -> Option<ObjectId> {
+        if let Source::Stored(id) = self.source { Some(id) } else { None }
+    }
+
     /// Every file below a folder, or in the whole tree for `""`. Of the work tree, a named folder
     /// includes files that git does not track.
     pub fn list(&self, folder: &str) -> Result<Vec<Listed>> {

@@ -76,6 +76,18 @@ pub fn introduced(
     finish(findings, head, Some(base))
 }
 
+/// The records that a commit on trunk changed, deleted or slipped in unsealed. It needs only the files that differ.
+pub fn tampered(delta: &Delta) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = delta.removed.iter().filter_map(|old| lost(old, delta, &|_| true)).collect();
+    let fresh = delta.added.iter().filter(|new| delta.removed.iter().all(|old| old.path != new.path));
+    findings.extend(
+        fresh
+            .flat_map(|new| audit::flaws(new))
+            .filter(|finding| matches!(finding.rule, Rule::Immutable | Rule::Unsealed)),
+    );
+    findings
+}
+
 /// Keeps what a merge introduces against every parent. Each parent's records must survive it.
 pub fn common(per_parent: Vec<Vec<Finding>>) -> Vec<Finding> {
     let identities: Vec<HashSet<_>> =

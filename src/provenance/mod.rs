@@ -12,6 +12,7 @@
 //! Everything is lazy and remembered, so a question costs what it touches and not the whole store.
 
 mod audit;
+pub mod curation;
 mod edges;
 pub mod explain;
 mod facts;
@@ -26,6 +27,6 @@ mod standing;
 
 pub use self::edges::{Cover, Edge};
 pub use self::facts::{Facts, Key, Overlay};
-pub use self::graph::{Graph, State};
+pub use self::graph::{Claim, Graph, State};
 pub use self::session::{Session, Version};
 pub use self::standing::{Direction, Standing};

@@ -16,6 +16,7 @@ pub struct Filter {
     pub states: Vec<State>,
     pub standings: Vec<Standing>,
     pub sessions: Vec<String>,
+    pub only_index: bool,
 }
 
 fn allows<T: PartialEq>(wanted: &[T], value: Option<T>) -> bool {
@@ -30,6 +31,7 @@ pub fn list(snapshot: &Snapshot, filter: &Filter, limit: Option<usize>) -> Resul
         .ids()
         .into_iter()
         .filter(|id| !id.is_page() && allows(&filter.kinds, id.kind()) && allows(&sessions, id.session()));
+    let ids = ids.filter(|id| !filter.only_index || id.session_name().is_none());
     let cards = ids.filter_map(|id| Card::of(&graph, &id)).filter(|card| {
         allows(&filter.weights, card.entry().weight())
             && allows(&filter.attributions, card.entry().attribution())

@@ -1,10 +1,15 @@
 //! `cera log`: how an entry came to say what it says.
 
+use std::sync::Arc;
+
 use super::Card;
 use super::show::{self, Assessment};
 use crate::error::Result;
-use crate::provenance::{Graph, Version};
+use crate::provenance::{Graph, Key, Version};
+use crate::record::Record;
 use crate::record::entry::Link;
+use crate::record::id::EntryId;
+use crate::record::seal::{Act, Action};
 use crate::record::vocabulary::LinkType;
 use crate::store::Snapshot;
 
@@ -12,9 +17,18 @@ pub struct Report {
     pub card: Card,
     /// Oldest first. A checkpoint that left the entry as it was is left out.
     pub revisions: Vec<Revision>,
+    /// What integrations did about it, by date.
+    pub curated: Vec<Curated>,
     pub assessments: Vec<Assessment>,
     /// The entries that supersede or retract it.
     pub endings: Vec<(LinkType, Card)>,
+}
+
+pub struct Curated {
+    pub log: Arc<Record>,
+    pub action: Action,
+    /// The wording before and after, if it changed.
+    pub rewording: Option<(String, String)>,
 }
 
 pub struct Revision {
@@ -32,7 +46,7 @@ pub fn log(snapshot: &Snapshot, name: &str) -> Result<Report> {
     let id = graph.claim_id(&card.id);
     let session = graph.home(&id);
     let mut revisions = Vec::new();
-    for version in session.history(&id) {
+    for version in session.history(&id).into_iter().filter(|version| !version.record.is_on_index()) {
         let parents: Vec<Version> =
             session.parents(&version.record).filter_map(|parent| session.version(parent, &id)).collect();
         if !parents.iter().any(|parent| parent.text == version.text && parent.entry.links == version.entry.links) {
@@ -41,7 +55,43 @@ pub fn log(snapshot: &Snapshot, name: &str) -> Result<Report> {
     }
     let mut endings = show::bearings(&graph, &id);
     endings.retain(|(kind, _)| kind.retires());
-    Ok(Report { card, revisions, assessments: show::assessments(&graph, &id), endings })
+    Ok(Report { card, revisions, curated: curated(&graph, &id), assessments: show::assessments(&graph, &id), endings })
+}
+
+fn curated(graph: &Graph<'_>, id: &EntryId) -> Vec<Curated> {
+    let names: Vec<EntryId> = graph.names(&id.clone().into()).iter().filter_map(|name| name.entry().cloned()).collect();
+    let mut logs: Vec<Arc<Record>> = names.iter().flat_map(|name| graph.facts.mentions(Key::logs(name))).collect();
+    logs.sort_by(|a, b| (a.date(), &a.path).cmp(&(b.date(), &b.path)));
+    logs.dedup_by(|a, b| a.path == b.path);
+    // Within a day, the integration that brought the entry in comes first.
+    logs.sort_by_key(|log| {
+        (
+            log.date().to_owned(),
+            !log.actions
+                .iter()
+                .any(|action| names.contains(&action.entry) && matches!(action.act, Act::Promoted | Act::Added)),
+        )
+    });
+    let (history, mut found) = (graph.home(id).history(id), Vec::new());
+    for log in logs {
+        for action in log.actions.iter().filter(|action| names.contains(&action.entry)) {
+            let before = match (&action.replaced, action.act) {
+                (Some((_, wording)), _) => Some(wording.clone()),
+                (None, Act::Added) => Some(String::new()),
+                (None, Act::Promoted) if history.iter().all(|version| version.text != action.text) => history
+                    .iter()
+                    .rfind(|version| version.record.date() <= log.date())
+                    .map(|version| version.entry.claim_text()),
+                (None, _) => None,
+            };
+            found.push(Curated {
+                log: log.clone(),
+                action: action.clone(),
+                rewording: before.zip(graph.wording(id, action.text)),
+            });
+        }
+    }
+    found
 }
 
 impl Revision {

@@ -33,6 +33,11 @@ fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
     Error::new(format!("there is no {what} `{name}`")).hint(hint)
 }
 
+/// Whether a name begins as a session's does, which no entry's can.
+pub fn is_session(name: &str) -> bool {
+    matches!(name.trim().as_bytes(), [b'S' | b's', b'0'..=b'9', ..])
+}
+
 pub fn session(snapshot: &Snapshot, name: &str) -> Result<SessionId> {
     let name = name.trim();
     let checkpoint = name.rsplit(['/', '\\']).next().and_then(|file| CheckpointId::parse(file.trim_end_matches(".md")));

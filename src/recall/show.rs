@@ -49,10 +49,7 @@ pub struct Assessment {
 
 pub fn show(snapshot: &Snapshot, name: &str) -> Result<Shown> {
     let graph = Graph::new(snapshot);
-    let mut start = name.trim().bytes();
-    let is_session = start.next().is_some_and(|first| first.eq_ignore_ascii_case(&b'S'))
-        && start.next().is_some_and(|next| next.is_ascii_digit());
-    if is_session {
+    if lookup::is_session(name) {
         let id = lookup::session(snapshot, name)?;
         let session = graph.session(id.as_str());
         let mut ids: Vec<&EntryId> = Vec::new();

@@ -8,6 +8,7 @@ pub mod entry;
 pub mod fingerprint;
 pub mod front;
 pub mod id;
+pub mod index;
 pub mod layout;
 pub mod lines;
 pub mod mentions;
@@ -23,7 +24,7 @@ use self::entry::{Entry, Target};
 use self::front::Front;
 use self::id::{CheckpointId, EntryId};
 use self::layout::Role;
-use self::seal::{Action, Binding, Redaction};
+use self::seal::{Action, Binding, Considered, Redaction};
 
 /// The largest record, draft or config that is read.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
@@ -37,6 +38,7 @@ pub struct Record {
     pub blocks: Vec<Block>,
     pub bindings: Vec<Binding>,
     pub actions: Vec<Action>,
+    pub considered: Vec<Considered>,
     pub splits: Vec<(EntryId, Target)>,
     pub redactions: Vec<Redaction>,
     pub flaws: Vec<Flaw>,
@@ -120,6 +122,12 @@ impl Record {
     pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
         let at = self.by_id.binary_search_by_key(&Some(id), |at| self.blocks[*at].entry().map(|entry| &entry.id));
         self.blocks[self.by_id[at.ok()?]].entry()
+    }
+
+    /// An entry's fingerprint, or the one that it had before this file was redacted.
+    pub fn text_of(&self, id: &EntryId) -> Option<fingerprint::Fingerprint> {
+        let own = self.entry(id)?.fingerprint;
+        Some(self.redactions.iter().find_map(|redaction| redaction.texts.get(id).copied()).unwrap_or(own))
     }
 
     pub fn checkpoint(&self) -> Option<&CheckpointId> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::citation::Citation;
 use super::entry::Target;
 use super::fingerprint::Fingerprint;
-use super::id::EntryId;
+use super::id::{CheckpointId, EntryId};
 use super::vocabulary::{Impact, words};
 
 pub const OPENING: &str = "\n## Seal\n\n```jsonl\n";
@@ -98,6 +98,19 @@ pub struct Action {
     /// The wording that this replaced.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaced: Option<(Fingerprint, String)>,
+    /// How many links rested on an entry when it was declined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dependants: Option<usize>,
+}
+
+/// Says that an integration looked at a checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Considered {
+    pub checkpoint: CheckpointId,
+    /// Present when the whole session was declined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 /// The mark that `redact` leaves.
@@ -117,6 +130,7 @@ pub struct Redaction {
 pub enum SealLine {
     Bind(Binding),
     Log(Action),
+    Considered(Considered),
     /// The entry replaces this one knowing of its other successors: a split, not a divergence.
     Split {
         entry: EntryId,

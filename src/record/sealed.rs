@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::citation::Citation;
 use super::digest::name_hash;
 use super::entry::{Entry, Field, Link, Target};
+use super::fingerprint::Fingerprint;
 use super::front::{self, Front, FrontError};
 use super::id::EntryId;
 use super::layout::Role;
@@ -23,6 +24,7 @@ impl Record {
             blocks: Vec::new(),
             bindings: Vec::new(),
             actions: Vec::new(),
+            considered: Vec::new(),
             splits: Vec::new(),
             redactions: Vec::new(),
             flaws: Vec::new(),
@@ -92,6 +94,7 @@ impl Record {
                     }
                 }
                 Ok(SealLine::Log(action)) => self.actions.push(action),
+                Ok(SealLine::Considered(considered)) => self.considered.push(considered),
                 Ok(SealLine::Split { entry, of }) => self.splits.push((entry, of)),
                 Ok(SealLine::Redacted(redaction)) => {
                     fits = Some(redaction.hash == name_hash(&text[..offset_of(text, line)]));
@@ -116,7 +119,9 @@ impl Record {
         self.read_body(body, line);
         let title = id.to_string();
         let page = Entry::new(id, 1, title, Vec::new(), links, lines::trim_blank(body).to_owned());
-        self.blocks.push(Block::Entry(Arc::new(Entry { line, ..page })));
+        // Git merges edits to a page into a text that nobody wrote, so its pins cannot depend on its words.
+        let fingerprint = Fingerprint::of_canonical(page.id.as_str());
+        self.blocks.push(Block::Entry(Arc::new(Entry { line, fingerprint, ..page })));
     }
 
     fn read_body(&mut self, body: &str, first_line: usize) {

@@ -5,6 +5,7 @@ use super::findings::{self, Answer};
 use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::counted;
 use crate::provenance::{Standing, State};
+use crate::recall::sessions::Row;
 use crate::recall::show::{Assessment, EntryReport, SessionReport, Shown};
 use crate::recall::{Card, Cards, log};
 use crate::record::Record;
@@ -27,7 +28,9 @@ pub fn condition(card: &Card) -> (Tone, String) {
 /// An entry on the current line.
 pub fn brief<'a>(page: &'a mut Page, card: &Card) -> &'a mut Page {
     let (tone, words) = condition(card);
+    let alias = card.alias.as_ref().filter(|alias| alias.session_name().is_none());
     page.put(Tone::Name, &card.id)
+        .put(Tone::Faint, alias.map(|alias| format!(" = {alias}")).unwrap_or_default())
         .text("  ")
         .text(clipped(&card.entry().title, 120))
         .text("  ")
@@ -125,10 +128,14 @@ fn entry(page: &mut Page, report: &EntryReport) {
     if let Some(alias) = card.alias.as_ref().filter(|alias| alias.session_name().is_none()) {
         row(page, "In the index as", alias.as_str());
     }
+    if let Some(origin) = card.alias.as_ref().filter(|_| card.standing == Some(Standing::Behind)) {
+        row(page, "Behind", &format!("a session has changed this since. See `cera log {origin}`"));
+    }
     if let Some(source) = card.source() {
         row(page, "Source", source);
     }
-    row(page, "File", &format!("{}:{}", card.home.record.path, card.home.entry.line));
+    let branch = if card.home.record.is_on_index() { ", on the branch cera-index" } else { "" };
+    row(page, "File", &format!("{}:{}{branch}", card.home.record.path, card.home.entry.line));
 }
 
 pub fn related<'a>(page: &mut Page, heading: &str, cards: impl IntoIterator<Item = &'a Card>) {
@@ -208,6 +215,13 @@ pub fn log(page: &mut Page, report: &log::Report) {
             }
         }
     }
+    for log::Curated { log, action, rewording } in &report.curated {
+        page.heading(format!("Index, {}, {}", log.date(), log.front.author.as_deref().unwrap_or_default()));
+        page.prose("    ", &format!("{} {}: {}", action.act, action.entry, action.reason));
+        if let Some((before, after)) = rewording {
+            diff::words_changed(page, "    ", before, after, Length::Whole);
+        }
+    }
     assessments(page, &report.assessments);
     for (kind, by) in &report.endings {
         related(page, passive(*kind), [by]);
@@ -219,6 +233,25 @@ pub fn log(page: &mut Page, report: &log::Report) {
                 &by.entry().claim_text(),
                 Length::Whole,
             );
+        }
+    }
+}
+
+pub fn sessions(page: &mut Page, rows: &[(Row, Vec<Card>)]) {
+    for (row, outcomes) in rows {
+        let front = &row.head.front;
+        let (tone, word) = if row.is_integrated { (Tone::Good, "integrated") } else { (Tone::Wary, "pending") };
+        page.gap().put(Tone::Name, &row.id).text(format!("  {}  ", row.head.date())).put(Tone::Strong, &front.focus);
+        page.put(tone, format!("  [{word}]")).end();
+        for (name, values) in
+            [("tags", front.tags.clone()), ("promoted", row.promoted.iter().map(ToString::to_string).collect())]
+        {
+            if !values.is_empty() {
+                page.put(Tone::Faint, format!("  {name}: ")).line(values.join(", "));
+            }
+        }
+        for card in outcomes {
+            brief(page.text("  "), card).end();
         }
     }
 }

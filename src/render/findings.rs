@@ -4,9 +4,10 @@ use super::diff::{self, Length};
 use super::page::{Page, Tone, clipped};
 use crate::error::Error;
 use crate::provenance::explain::{DOUBT_CAP, Shift, assess_command};
-use crate::provenance::finding::{Finding, Rule, counted};
+use crate::provenance::finding::{Finding, Rule, counted, listed};
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
+use crate::record::vocabulary::Impact;
 use crate::workflow::check::Report;
 
 /// How many dependants of one premise, premises, and findings of one rule are spelled out.
@@ -24,6 +25,18 @@ pub enum Answer {
     Named,
     /// In the draft, since the change is not in the record yet.
     InDraft,
+    /// By `cera integrate assess`.
+    Integrate,
+}
+
+impl Answer {
+    fn spell(self, command: &str) -> String {
+        if self == Self::Integrate {
+            command.replacen("cera assess", "cera integrate assess", 1)
+        } else {
+            command.to_owned()
+        }
+    }
 }
 
 fn label(page: &mut Page, finding: &Finding) {
@@ -137,7 +150,7 @@ fn premise(page: &mut Page, group: &[Finding], answer: Answer) {
         let named: Vec<EntryId> =
             ranked[..shown].iter().filter(|_| by_name).filter_map(|finding| finding.entry.clone()).collect();
         page.gap().line(if group.len() == 1 { "  If it still holds:" } else { "  If they still hold:" });
-        page.text("    ").put(Tone::Strong, assess_command(&named, premise)).end();
+        page.text("    ").put(Tone::Strong, answer.spell(&assess_command(&named, premise))).end();
     }
 }
 
@@ -148,7 +161,7 @@ fn choices(page: &mut Page, all: &[Finding], answer: Answer) {
     let Some(first) = due.first().and_then(|finding| finding.entry.as_ref()) else { return };
     let (entry, scope) = (
         if due.len() == 1 { first.as_str() } else { "ENTRY" },
-        if answer == Answer::Pending { "--all" } else { "ENTRY" },
+        if matches!(answer, Answer::Pending | Answer::Integrate) { "--all" } else { "ENTRY" },
     );
     page.gap().line("Otherwise:");
     for (what, command) in [
@@ -163,7 +176,7 @@ fn choices(page: &mut Page, all: &[Finding], answer: Answer) {
         ),
         ("be asked", "cera assess".to_owned()),
     ] {
-        page.put(Tone::Faint, format!("  {what:<9} ")).line(command);
+        page.put(Tone::Faint, format!("  {what:<9} ")).line(answer.spell(&command));
     }
 }
 
@@ -173,14 +186,52 @@ pub fn with_choices(page: &mut Page, all: &[Finding], answer: Answer) {
     choices(page, all, answer);
 }
 
+/// What is still in the way after an assessment. A premise that was just answered for is not shown again.
+pub fn remaining(page: &mut Page, all: &[Finding], assessed: &[(Finding, Impact)], answer: Answer) {
+    let is_known = |finding: &Finding| {
+        finding.explanation.is_some() && assessed.iter().any(|(done, _)| done.premise == finding.premise)
+    };
+    let (known, new): (Vec<Finding>, Vec<Finding>) = all.iter().cloned().partition(is_known);
+    for group in known.chunk_by(|a, b| a.premise == b.premise) {
+        page.gap().line(format!("Still due on {}:", listed(group[0].premise.as_slice())));
+        for finding in group.iter().take(DEPENDANTS) {
+            dependant(page, finding);
+        }
+        if group.len() > DEPENDANTS {
+            page.put(Tone::Faint, format!("    … and {} more", group.len() - DEPENDANTS)).end();
+        }
+    }
+    with_choices(page, &new, answer);
+}
+
 pub fn check(page: &mut Page, report: &Report) {
-    with_choices(page, &report.findings, if report.is_pending { Answer::Pending } else { Answer::Named });
+    let answer = match () {
+        () if report.is_index => Answer::Integrate,
+        () if report.is_pending => Answer::Pending,
+        () => Answer::Named,
+    };
+    // Whoever defers something in a commit has just seen it in full.
+    let is_quiet =
+        |finding: &&Finding| report.subject.is_none() && finding.rule == Rule::CascadeDeferred && !finding.is_error();
+    let (quiet, loud): (Vec<&Finding>, Vec<&Finding>) = report.findings.iter().partition(is_quiet);
+    if !quiet.is_empty() {
+        label(page, quiet[0]);
+        page.line(format!(
+            "{} put off. `cera status` keeps track.",
+            counted(quiet.len(), "assessment is", "assessments are")
+        ));
+    }
+    with_choices(page, &loud.into_iter().cloned().collect::<Vec<_>>(), answer);
     let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
     let warnings = report.findings.len() - errors;
     let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings, "warning", "warnings")) };
     let tally = format!("{}{warned}", counted(errors, "error", "errors"));
     match (&report.subject, errors) {
         (None, 0) => {}
+        (None, _) if !report.refused.is_empty() => {
+            page.gap().put(Tone::Bad, format!("cera refused the push to {}", listed(&report.refused)));
+            page.line(format!(" ({tally}). Answer the above on that branch, commit, and push again."));
+        }
         (None, _) => {
             _ = page
                 .gap()
@@ -194,7 +245,11 @@ pub fn check(page: &mut Page, report: &Report) {
 
 pub fn error(page: &mut Page, error: &Error) {
     if let Some(refusal) = &error.refusal {
-        findings(page, &refusal.findings, if refusal.cascade.is_some() { Answer::InDraft } else { Answer::Named });
+        let on_index = refusal.findings.iter().any(|finding| finding.hint.starts_with("cera integrate assess"));
+        match refusal.cascade {
+            Some(_) => findings(page, &refusal.findings, Answer::InDraft),
+            None => with_choices(page, &refusal.findings, if on_index { Answer::Integrate } else { Answer::Named }),
+        }
     }
     let (first, rest) = error.message.split_once('\n').unwrap_or((&error.message, ""));
     page.gap().put(Tone::Bad, if error.refusal.is_some() { "refused" } else { "error" }).text(": ").line(first).block(

@@ -3,9 +3,10 @@
 mod diff;
 pub mod entries;
 pub mod findings;
+pub mod integration;
 mod page;
 pub mod recording;
 pub mod status;
 pub mod trace;
 
-pub use self::page::{Page, Tone};
+pub use self::page::{Page, Tone, inert_json};

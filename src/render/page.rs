@@ -136,6 +136,19 @@ impl Page {
     }
 }
 
+/// JSON on one line, in which nothing speaks to a terminal or to a CI runner.
+pub fn inert_json(value: &serde_json::Value) -> String {
+    let mut out = String::new();
+    for c in value.to_string().replace("##[", "#\\u0023[").chars() {
+        if is_unsafe(c) {
+            let _ = write!(out, "\\u{:04x}", u32::from(c));
+        } else {
+            out.push(c);
+        }
+    }
+    out + "\n"
+}
+
 /// The start of `text`, on one line, in at most `most` characters.
 pub fn clipped(text: &str, most: usize) -> String {
     let line = crate::record::lines::one_line(text);

@@ -3,6 +3,7 @@
 use super::findings::{self, Answer};
 use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::{Finding, Rule, counted, shell_word};
+use crate::record::vocabulary::Impact;
 use crate::setup::hooks::Outcome;
 use crate::workflow::{assess, checkpoint, drafts, init};
 
@@ -17,6 +18,9 @@ pub fn init(page: &mut Page, report: &init::Report) {
         page.line(format!("cera is set up here. Trunk is `{}`.", report.trunk));
     } else {
         page.line(format!("Committed {}. Trunk is `{}`.", report.committed.join(", "), report.trunk));
+    }
+    if matches!(report.index, crate::workflow::index::Readied::Created) {
+        page.line("Created the branch cera-index, for what you choose to keep from sessions.");
     }
     hooks(page, &report.hooks);
     for advice in &report.advice {
@@ -84,21 +88,25 @@ pub fn after_checkpoint(page: &mut Page, report: &checkpoint::Report) {
     }
 }
 
-pub fn assessed(page: &mut Page, report: &assess::Report) {
-    page.put(Tone::Good, "Staged ").line(&report.note.path);
-    for (finding, impact) in report.assessed.iter().take(NAMED) {
+pub fn verdicts(page: &mut Page, assessed: &[(Finding, Impact)]) {
+    for (finding, impact) in assessed.iter().take(NAMED) {
         if let Some((entry, premise)) = finding.entry.as_ref().zip(finding.premise.as_ref()) {
             page.text("  ").put(Tone::Name, entry).line(format!(": {impact}, against {premise}"));
         }
     }
-    more(page, report.assessed.len());
+    more(page, assessed.len());
+}
+
+pub fn assessed(page: &mut Page, report: &assess::Report) {
+    page.put(Tone::Good, "Staged ").line(&report.note.path);
+    verdicts(page, &report.assessed);
     for entry in report.note.entries().take(NAMED) {
         page.text("  new: ").put(Tone::Name, &entry.id).text("  ").line(clipped(&entry.title, 80));
     }
 }
 
 pub fn after_assess(page: &mut Page, report: &assess::Report) {
-    findings::with_choices(page, &report.remaining, Answer::Pending);
+    findings::remaining(page, &report.remaining, &report.assessed, Answer::Pending);
     let due = report.remaining.iter().filter(|finding| finding.rule == Rule::CascadeDue).count();
     page.gap().line(match due {
         _ if report.remaining.is_empty() => "Nothing stands in the way now. Run `git commit`.".to_owned(),

@@ -36,7 +36,10 @@ pub struct Hook {
 pub const LOCAL: &[Hook] = &[
     Hook { name: "pre-commit", script: include_str!("../../hooks/pre-commit") },
     Hook { name: "pre-merge-commit", script: include_str!("../../hooks/pre-merge-commit") },
+    Hook { name: "pre-push", script: include_str!("../../hooks/pre-push") },
 ];
+
+pub const SERVER: &[Hook] = &[Hook { name: "pre-receive", script: include_str!("../../hooks/pre-receive") }];
 
 words! {
     /// What was done to a hook.

@@ -40,6 +40,7 @@ struct Slot {
 pub struct Snapshot {
     store: Arc<Store>,
     pub tree: Tree,
+    pub index: Tree,
     /// Sorted by group, then path.
     slots: Vec<Arc<Slot>>,
     by_identity: HashMap<u64, usize>,
@@ -81,7 +82,14 @@ impl Store {
         }
         slots.sort_by(|a, b| (a.role.group(), &a.file.path).cmp(&(b.role.group(), &b.file.path)));
         let by_identity = slots.iter().enumerate().map(|(at, slot)| (slot.identity, at)).collect();
-        Ok(Snapshot { store: self.clone(), tree: code, slots, by_identity, indexed: OnceLock::new() })
+        Ok(Snapshot {
+            store: self.clone(),
+            tree: code,
+            index: index.clone(),
+            slots,
+            by_identity,
+            indexed: OnceLock::new(),
+        })
     }
 }
 
@@ -123,8 +131,13 @@ impl Snapshot {
         names
     }
 
+    /// Whether an integration has ever changed the index.
+    pub fn has_curation(&self) -> bool {
+        self.slots.iter().any(|slot| matches!(slot.role, Role::IndexEntry(_) | Role::Log(_)))
+    }
+
     /// Makes sure that the lookup covers every record here.
-    fn index(&self, mentions: &mut Mentions) {
+    fn cover(&self, mentions: &mut Mentions) {
         let missing: Vec<_> = self.slots.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
         mentions.add(self.load_all(&missing, |slot, record| (slot.identity, Key::all_in(&record))));
         // A record that could not be read must be met again by the next run.
@@ -146,7 +159,7 @@ impl Facts for Snapshot {
 
     fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
         let mut mentions = self.store.mentions.lock().unwrap_or_else(PoisonError::into_inner);
-        self.indexed.get_or_init(|| self.index(&mut mentions));
+        self.indexed.get_or_init(|| self.cover(&mut mentions));
         let found = loop {
             match mentions.find(key) {
                 Some(found) => break found,
@@ -156,7 +169,7 @@ impl Facts for Snapshot {
                         self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
                     let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
                     mentions.add(self.load_all(&all, |slot, record| (slot.identity, Key::all_in(&record))));
-                    self.index(&mut mentions);
+                    self.cover(&mut mentions);
                 }
             }
         };

@@ -64,65 +64,9 @@ impl<'a> Assessor<'a> {
         Ok(Self { gate, staged: project.snapshot(staged)? })
     }
 
-    /// The links that await assessment among those selected. Selecting nothing gives all that are due.
     pub fn select(&self, selection: &Selection) -> Result<Vec<Finding>> {
-        let graph = Graph::new(&self.staged);
-        let mut found = if selection.all { self.made_due_here()? } else { Vec::new() };
-        let premise = selection.premise.as_deref().map(|name| lookup::premise(&graph, name)).transpose()?;
-        let lineage = premise.as_ref().map(|premise| graph.lineage(premise));
-        let is_wanted = |finding: &Finding| {
-            let named = finding.premise.as_ref().map(|named| graph.canonical(named));
-            lineage.as_ref().is_none_or(|lineage| named.is_some_and(|named| lineage.contains(&named)))
-        };
-        if selection.entries.is_empty() && !selection.all {
-            found = gate::everything(&graph);
-        }
-        found.retain(|finding| finding.rule == Rule::CascadeDue && is_wanted(finding));
-        for name in &selection.entries {
-            let id = graph.claim_id(&lookup::entry(&graph, name)?);
-            let mut own = graph.owed(&id);
-            own.retain(is_wanted);
-            // What is due comes first; an earlier deferral is closed only when it is all that is left.
-            if own.iter().any(|finding| finding.rule == Rule::CascadeDue) {
-                own.retain(|finding| finding.rule == Rule::CascadeDue);
-            }
-            // A link that went quiet without an assessment is owed one all the same.
-            if own.is_empty() {
-                own = self.made_due_here()?;
-                own.retain(|finding| {
-                    let is_laundered = matches!(finding.rule, Rule::LinkDropped | Rule::PinMoved);
-                    is_laundered
-                        && finding.entry.as_ref() == Some(&id)
-                        && finding.premise.is_some()
-                        && is_wanted(finding)
-                });
-            }
-            if own.is_empty() {
-                let on = premise.as_ref().map(|premise| format!(" on {premise}")).unwrap_or_default();
-                return Err(Error::refused(format!("{id} is neither due nor deferred{on}"), Vec::new())
-                    .hint(format!("`cera show {id}` gives its standing")));
-            }
-            found.extend(own);
-        }
-        finding::tidy(&mut found);
-        self.gate.project.repo.intact()?;
-        Ok(found)
-    }
-
-    /// Gives one judgement to all that is selected.
-    pub fn judge_all(&self, selection: &Selection, judgement: &Judgement) -> Result<Vec<(Finding, Judgement)>> {
-        judgement.check()?;
-        if selection.entries.is_empty() && !selection.all && selection.premise.is_none() {
-            return Err(Error::new("nothing was chosen to assess").hint("name the entries, or pass --premise or --all"));
-        }
-        let found = self.select(selection)?;
-        if matches!(judgement.remedy, Some(Remedy::Replace(_)))
-            && found.iter().any(|finding| finding.entry != found[0].entry)
-        {
-            return Err(Error::new("--replace-with replaces one entry, and several are chosen")
-                .hint("name one entry at a time"));
-        }
-        Ok(found.into_iter().map(|finding| (finding, judgement.clone())).collect())
+        let found = choose(&Graph::new(&self.staged), selection, &|| self.made_due_here())?;
+        self.gate.project.repo.intact().map(|()| found)
     }
 
     fn made_due_here(&self) -> Result<Vec<Finding>> {
@@ -179,6 +123,47 @@ impl<'a> Assessor<'a> {
         let assessed = judged.iter().map(|(finding, judgement)| (finding.clone(), judgement.impact)).collect();
         Ok(Report { note: sealed.record, assessed, remaining })
     }
+}
+
+/// The links that await assessment among those selected, where `introduced` gives what `--all` stands for.
+/// Selecting nothing gives all that are due.
+pub fn choose(graph: &Graph<'_>, selection: &Selection, introduced: &dyn Fn() -> Result<Vec<Finding>>) -> Result<Vec<Finding>> {
+    let mut found = if selection.all { introduced()? } else { Vec::new() };
+    let premise = selection.premise.as_deref().map(|name| lookup::premise(graph, name)).transpose()?;
+    let lineage = premise.as_ref().map(|premise| graph.lineage(premise));
+    let is_wanted = |finding: &Finding| {
+        let named = finding.premise.as_ref().map(|named| graph.canonical(named));
+        lineage.as_ref().is_none_or(|lineage| named.is_some_and(|named| lineage.contains(&named)))
+    };
+    if selection.entries.is_empty() && !selection.all {
+        found = gate::everything(graph);
+    }
+    found.retain(|finding| finding.rule == Rule::CascadeDue && is_wanted(finding));
+    for name in &selection.entries {
+        let id = graph.claim_id(&lookup::entry(graph, name)?);
+        let mut own = graph.owed(&id);
+        own.retain(is_wanted);
+        // What is due comes first; an earlier deferral is closed only when it is all that is left.
+        if own.iter().any(|finding| finding.rule == Rule::CascadeDue) {
+            own.retain(|finding| finding.rule == Rule::CascadeDue);
+        }
+        // A link that went quiet without an assessment is owed one all the same.
+        if own.is_empty() {
+            own = introduced()?;
+            own.retain(|finding| {
+                let is_laundered = matches!(finding.rule, Rule::LinkDropped | Rule::PinMoved);
+                is_laundered && finding.entry.as_ref() == Some(&id) && finding.premise.is_some() && is_wanted(finding)
+            });
+        }
+        if own.is_empty() {
+            let on = premise.as_ref().map(|premise| format!(" on {premise}")).unwrap_or_default();
+            return Err(Error::refused(format!("{id} is neither due nor deferred{on}"), Vec::new())
+                .hint(format!("`cera show {id}` gives its standing")));
+        }
+        found.extend(own);
+    }
+    finding::tidy(&mut found);
+    Ok(found)
 }
 
 /// The draft of a cascade note, and the links of its replacements that stay due.
@@ -276,6 +261,26 @@ fn written(name: &Name, text: &str, has_fields: bool) -> Result<DraftEntry> {
 }
 
 impl Judgement {
+    /// Gives this judgement to all that is selected.
+    pub fn given_to(
+        &self,
+        selection: &Selection,
+        select: impl FnOnce(&Selection) -> Result<Vec<Finding>>,
+    ) -> Result<Vec<(Finding, Self)>> {
+        self.check()?;
+        if selection.entries.is_empty() && !selection.all && selection.premise.is_none() {
+            return Err(Error::new("nothing was chosen to assess").hint("name the entries, or pass --premise or --all"));
+        }
+        let found = select(selection)?;
+        if matches!(self.remedy, Some(Remedy::Replace(_)))
+            && found.iter().any(|finding| finding.entry != found[0].entry)
+        {
+            return Err(Error::new("--replace-with replaces one entry, and several are chosen")
+                .hint("name one entry at a time"));
+        }
+        Ok(found.into_iter().map(|finding| (finding, self.clone())).collect())
+    }
+
     fn check(&self) -> Result<()> {
         if !self.note.contains(char::is_alphanumeric) {
             return Err(Error::new("the note is empty").hint("say why, for whoever reads this later"));

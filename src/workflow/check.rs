@@ -1,13 +1,15 @@
-//! The gate's callers: each chooses a base and a head, and hands them to the rules.
+//! The gate for code branches, and the callers that work on a checkout.
 
+use super::change::{self, Change, Fixed, Judged, States};
+use super::index;
 use super::project::{Project, broken_config, not_set_up, read_config};
-use crate::error::{Error, Result};
-use crate::git::{ObjectId, Tree};
-use crate::provenance::finding::{Finding, Rule, Severity, counted};
-use crate::provenance::{Graph, gate};
+use crate::error::Result;
+use crate::git::{self, ObjectId, Tree};
+use crate::provenance::finding::{self, Finding, Rule, Severity, counted, listed};
+use crate::provenance::{Graph, curation, gate};
 use crate::record::Record;
 use crate::record::config::Config;
-use crate::record::layout::CONFIG;
+use crate::record::layout::{CONFIG, Role};
 use crate::store::Snapshot;
 
 #[derive(Default)]
@@ -17,27 +19,25 @@ pub struct Report {
     pub subject: Option<String>,
     /// Whether the findings are those of this branch's own changes, which `assess --all` takes.
     pub is_pending: bool,
+    /// Whether they are findings of a change to the index.
+    pub is_index: bool,
+    /// The branches of a push that have errors.
+    pub refused: Vec<String>,
+    /// What was compared, if this was a comparison.
+    pub states: Option<States>,
+}
+
+impl From<Judged> for Report {
+    fn from(Judged { findings, states, is_index }: Judged) -> Self {
+        Self { findings, states, is_index, ..Self::default() }
+    }
 }
 
 impl Report {
     pub fn passed(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
     }
-}
 
-/// All that is due or invalid in the work tree, or in a revision.
-pub fn whole(project: &Project, revision: Option<&str>) -> Result<Report> {
-    let tree = project.tree_at(revision)?;
-    let mut findings: Vec<Finding> = read_config(&tree)?.ok_or_else(not_set_up)?.err().into_iter().collect();
-    let snapshot = project.snapshot(tree)?;
-    let graph = Graph::new(&snapshot);
-    findings.extend(gate::everything(&graph));
-    let subject =
-        format!("{} in {}", counted(graph.ids().len(), "entry", "entries"), revision.unwrap_or("the work tree"));
-    Ok(Report { findings, subject: Some(subject), is_pending: false })
-}
-
-impl Report {
     /// Under `--strict`, a deferral fails too.
     pub fn strict(mut self, strict: bool) -> Self {
         for finding in self.findings.iter_mut().filter(|finding| strict && finding.rule == Rule::CascadeDeferred) {
@@ -47,10 +47,41 @@ impl Report {
     }
 }
 
+/// All that is due or invalid in the work tree, or in a revision.
+pub fn whole(project: &Project, revision: Option<&str>) -> Result<Report> {
+    let tree = project.tree_at(revision)?;
+    let mut findings = Vec::new();
+    if index::trunk_named_by(&tree)?.is_none() {
+        match read_config(&tree)?.ok_or_else(not_set_up)? {
+            Ok(config) if std::env::var_os("CI").is_some() => _ = project.certain_index(&config)?,
+            config => findings.extend(config.err()),
+        }
+    }
+    let snapshot = project.snapshot(tree)?;
+    let graph = Graph::new(&snapshot);
+    findings.extend(everything(project, &snapshot, &graph)?);
+    let entries = graph.ids().iter().filter(|id| !id.is_page()).count();
+    let subject = format!("{} in {}", counted(entries, "entry", "entries"), revision.unwrap_or("the work tree"));
+    Ok(Report { findings, subject: Some(subject), ..Report::default() })
+}
+
+/// All that is wrong with a state. The index's sources are checked against trunk, whatever branch this is.
+pub fn everything(project: &Project, snapshot: &Snapshot, graph: &Graph<'_>) -> Result<Vec<Finding>> {
+    let mut findings = gate::everything(graph);
+    if snapshot.has_curation() {
+        let trunk = project.repo.tree(Some(project.trunk_for(&snapshot.index)?))?;
+        findings.extend(curation::all_sources(&Graph::new(&project.pair(trunk, &snapshot.index)?)));
+        finding::tidy(&mut findings);
+    }
+    Ok(findings)
+}
+
 /// The policy for a change, and the trees whose records have reached trunk.
 pub struct Gate<'a> {
     pub project: &'a Project,
     pub config: Config,
+    /// Whether this is the way into trunk.
+    pub is_landing: bool,
     /// `None` when the base itself counts as trunk.
     landed: Option<Vec<Tree>>,
 }
@@ -66,7 +97,22 @@ impl<'a> Gate<'a> {
         };
         let tips = project.repo.tips(&config.trunk)?;
         let landed = tips.iter().map(|tip| project.repo.tree(Some(*tip))).collect::<Result<Vec<_>>>()?;
-        Ok(Some(Self { project, config, landed: Some(landed).filter(|trees| !trees.is_empty()) }))
+        let is_landing = project.repo.branch()?.as_ref() == Some(&config.trunk);
+        Ok(Some(Self { project, config, is_landing, landed: Some(landed).filter(|trees| !trees.is_empty()) }))
+    }
+
+    /// Takes in a base that is not HEAD. That of a push is trunk, or a point on it.
+    pub fn count_as_landed(&mut self, base: Option<ObjectId>, is_merge: bool) -> Result<()> {
+        let repo = &self.project.repo;
+        let Some((base, landed)) = base.filter(|_| is_merge).zip(self.landed.as_mut()) else {
+            self.landed = None;
+            return Ok(());
+        };
+        // Trunk may have moved past the base, and lost a record on the way.
+        for tip in repo.tips(&self.config.trunk)? {
+            landed.push(repo.tree(repo.merge_base(tip, base)?)?);
+        }
+        Ok(())
     }
 
     pub fn has_landed(&self, record: &Record) -> bool {
@@ -97,6 +143,33 @@ impl<'a> Gate<'a> {
         Ok(findings)
     }
 
+    /// `gate.require-map`. Any map that `head` has and `shared` lacks will do.
+    pub fn map_required(&self, base: &Snapshot, head: &Snapshot, shared: &Snapshot) -> Result<Option<Finding>> {
+        let patterns = &self.config.gate.require_map;
+        // The change that brings the config brings the project's whole past with it.
+        if !self.is_landing || patterns.is_empty() || base.tree.find(CONFIG)?.is_none() {
+            return Ok(None);
+        }
+        let mut paths = head.tree.changed_paths(&base.tree)?;
+        paths.retain(|path| {
+            Role::of(path).is_none_or(|_| !path.starts_with(".cera/"))
+                && patterns.iter().any(|pattern| git::matches(pattern, path))
+        });
+        let delta = head.since(shared);
+        let is_new_map =
+            |new: &Record| matches!(new.role, Role::Map(_)) && delta.removed.iter().all(|old| old.path != new.path);
+        let Some(first) = paths.first().cloned().filter(|_| !delta.added.iter().any(|new| is_new_map(new))) else {
+            return Ok(None);
+        };
+        if paths.len() > 3 {
+            paths = vec![first.clone(), format!("{} other files", paths.len() - 1)];
+        }
+        let message = format!("{} changed, and no session map comes with the change", listed(&paths));
+        let hint =
+            "record the reasoning with `cera new`, then `cera checkpoint` (with --with-staged to commit both at once)";
+        Ok(Some(Finding::new(Rule::MapRequired, message, hint).at(&first, 1)))
+    }
+
     /// The bases of the next commit: HEAD, and in a merge on a topic branch every parent.
     pub fn parents(&self) -> Result<Vec<Snapshot>> {
         let repo = &self.project.repo;
@@ -107,44 +180,48 @@ impl<'a> Gate<'a> {
 
     /// What committing `head` now would introduce.
     pub fn pending(&self, head: &Snapshot) -> Result<Vec<Finding>> {
-        let each = self.parents()?.into_iter().map(|parent| self.compare(&parent, head));
-        Ok(gate::common(each.collect::<Result<_>>()?))
+        let parents = self.parents()?;
+        let mut findings =
+            gate::common(parents.iter().map(|parent| self.compare(parent, head)).collect::<Result<_>>()?);
+        if !self.config.gate.require_map.is_empty() {
+            // A map that is committed but not yet pushed will reach the shared trunk with this change.
+            let pushed = self
+                .project
+                .repo
+                .remote_tip(&self.config.trunk)?
+                .map(|tip| self.project.snapshot_of(Some(tip)))
+                .transpose()?;
+            findings.extend(self.map_required(&parents[0], head, pushed.as_ref().unwrap_or(&parents[0]))?);
+        }
+        Ok(findings)
     }
 }
 
 /// What the commit that is being made would introduce.
 pub fn staged(project: &Project) -> Result<Report> {
     let (base, head) = (project.repo.tree(project.repo.head()?)?, project.repo.staged()?);
+    if index::trunk_named_by(&base)?.is_some() {
+        let base = project.snapshot(base)?;
+        let findings = index::compare(&base, &project.pair(base.tree.clone(), &head)?)?;
+        return Ok(Report { findings, is_index: true, ..Report::default() });
+    }
     let Some(gate) = Gate::new(project, &base, &head)? else { return Ok(Report::default()) };
-    Ok(Report { findings: gate.pending(&project.snapshot(head)?)?, subject: None, is_pending: true })
+    let head = project.snapshot(head)?;
+    let findings = gate.pending(&head)?;
+    Ok(Report {
+        findings,
+        is_pending: true,
+        states: Some(States::new(project.snapshot(base)?, head)),
+        ..Report::default()
+    })
 }
 
 /// What merging `head` into `base` would introduce.
 pub fn range(project: &Project, base_name: &str, head_name: Option<&str>) -> Result<Report> {
     let repo = &project.repo;
     let (base, head) = (repo.revision(base_name)?, repo.revision(head_name.unwrap_or("HEAD"))?);
-    let findings = landing(project, base, head)?;
+    let judged =
+        change::judge(project, Change { base: Some(base), head, is_merge: true, is_landing: true }, &Fixed::default())?;
     let subject = format!("what {} brings to {base_name}", head_name.unwrap_or("HEAD"));
-    Ok(Report { findings, subject: Some(subject), is_pending: false })
-}
-
-fn landing(project: &Project, base: ObjectId, head: ObjectId) -> Result<Vec<Finding>> {
-    let repo = &project.repo;
-    let fork = repo.merge_base(base, head)?;
-    if fork.is_none() && repo.is_shallow() {
-        return Err(Error::new("this clone lacks the history that joins the base and the head").hint(repo.fetch_hint()));
-    }
-    let merged = if fork.is_none_or(|fork| fork == base) { None } else { repo.trial_merge(base, head)? };
-    let (before, after) = match &merged {
-        Some((tree, _)) => (repo.tree(Some(base))?, repo.tree_by_id(*tree)),
-        // With a conflict nobody knows yet what will land, so the branch answers for its own changes.
-        None => (repo.tree(fork.or(Some(base)))?, repo.tree(Some(head))?),
-    };
-    let Some(mut gate) = Gate::new(project, &repo.tree(Some(base))?, &after)? else { return Ok(Vec::new()) };
-    // Trunk may have moved past the base, and lost a record on the way.
-    for tip in repo.tips(&gate.config.trunk)? {
-        let shared = repo.tree(repo.merge_base(tip, base)?)?;
-        gate.landed.iter_mut().for_each(|trees| trees.push(shared.clone()));
-    }
-    gate.compare(&project.snapshot(before)?, &project.snapshot(after)?)
+    Ok(Report { subject: Some(subject), ..judged.into() })
 }

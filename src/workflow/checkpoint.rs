@@ -9,10 +9,10 @@ use std::sync::Arc;
 use super::check::Gate;
 use super::drafts::Input;
 use super::project::{Project, fresh_session, not_set_up, today};
-use super::staging::{self, Change, Then};
+use super::staging::{self, Then};
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::git::ObjectId;
+use crate::git::{Change, ObjectId};
 use crate::provenance::explain::Explanation;
 use crate::provenance::finding::{self, Finding, Rule, counted, listed};
 use crate::provenance::gate::{self, Delta};
@@ -322,11 +322,17 @@ impl Run<'_> {
 
 /// Keeps secrets out of messages that quote the draft.
 fn masked(mut findings: Vec<Finding>, text: &str, found: &[secrets::Secret]) -> Vec<Finding> {
-    for (finding, secret) in
-        (0..findings.len()).flat_map(|at| found.iter().map(move |secret| (at, &text[secret.span.clone()])))
-    {
-        let finding = &mut findings[finding];
-        (finding.message, finding.hint) = (finding.message.replace(secret, "…"), finding.hint.replace(secret, "…"));
+    // An ID is quoted in the case that IDs have, not as it was typed.
+    for secret in found.iter().map(|secret| text[secret.span.clone()].to_ascii_lowercase()) {
+        let place = |text: &str| text.to_ascii_lowercase().replace('_', "-").find(&secret.replace('_', "-"));
+        for finding in &mut findings {
+            for text in [&mut finding.message, &mut finding.hint] {
+                while let Some(at) = place(text) {
+                    text.replace_range(at..at + secret.len(), "…");
+                }
+            }
+            finding.premise.take_if(|premise| place(&premise.to_string()).is_some());
+        }
     }
     findings
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use super::index::{self, Readied};
 use super::project::{Project, broken_config, read_config};
-use super::staging::{self, Change, Then};
+use super::staging::{self, Then};
 use crate::error::{Error, Result};
-use crate::git::Repo;
+use crate::git::{Change, Repo};
 use crate::record::config::{Config, is_branch_name};
-use crate::record::layout::CONFIG;
+use crate::record::layout::{CONFIG, INDEX_BRANCH};
 use crate::setup::{formatters, hooks};
 
 const IGNORE: (&str, &str) = (".cera/.gitignore", "/drafts/\n/integration/\n");
@@ -17,6 +18,7 @@ pub struct Report {
     pub trunk: String,
     /// The files that were committed. Empty if all was in place.
     pub committed: Vec<String>,
+    pub index: Readied,
     pub hooks: Vec<hooks::Outcome>,
     /// What the user has to do by hand.
     pub advice: Vec<String>,
@@ -30,6 +32,9 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
     let project = Project::new(repo.clone());
     let (work, head) = (repo.work()?, repo.tree(repo.head()?)?);
     let found = read_config(&work)?.or(read_config(&head)?).transpose().map_err(broken_config)?;
+    if let Some(trunk) = index::trunk_named_by(&work)? {
+        return Err(Error::new("this is a checkout of the index").hint(format!("switch to {trunk} first")));
+    }
     let config = match found {
         Some(config) if trunk.is_some_and(|asked| asked != config.trunk) => {
             return Err(
@@ -40,9 +45,14 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
         None => Config::new(&choose_trunk(&project, trunk)?),
     };
 
+    let readied = index::ready(&project, &config)?;
     let mut changes: Vec<Change> = Vec::new();
+    if !config.index && work.find(CONFIG)?.is_some() {
+        changes.push((CONFIG.to_owned(), Some(with_index(&work.read(CONFIG)?.unwrap_or_default()).into_bytes())));
+    }
+    let config = Config { index: true, ..config };
     for (path, fresh) in [(CONFIG, config.template()), (IGNORE.0, IGNORE.1.to_owned())] {
-        if head.find(path)?.is_none() {
+        if head.find(path)?.is_none() && changes.iter().all(|(other, _)| other != path) {
             changes.push((path.to_owned(), Some(work.read(path)?.unwrap_or_else(|| fresh.into_bytes()))));
         }
     }
@@ -52,12 +62,26 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
         repo.author()?;
         staging::apply(&repo, &changes, Then::CommitAlone("Set up cera"))?;
     }
+    let mut advice = shields.advice;
+    match (&readied, repo.remotes().first()) {
+        (Readied::Missing, _) => {
+            advice.push(format!("this clone lacks the index: {}", index::missing(&project).hint.unwrap_or_default()))
+        }
+        (_, Some(remote)) if repo.remote_tip(INDEX_BRANCH)?.is_none() => {
+            advice.push(format!(
+                "share the index, which is not pushed with the code: `git push {remote} {INDEX_BRANCH}`"
+            ));
+        }
+        _ => {}
+    }
+    project.take_notices();
     Ok(Report {
+        index: readied,
         created_repository,
         trunk: config.trunk,
         committed: changes.into_iter().map(|(path, _)| path).collect(),
         hooks: if install_hooks { hooks::install(&repo, hooks::LOCAL)? } else { Vec::new() },
-        advice: shields.advice,
+        advice,
     })
 }
 
@@ -72,4 +96,16 @@ fn choose_trunk(project: &Project, asked: Option<&str>) -> Result<String> {
         Some(trunk) => Err(Error::new(format!("`{trunk}` is not the name of a branch")).hint(hint)),
         None => Err(Error::new("no branch is checked out, so trunk is unknown").hint(hint)),
     }
+}
+
+/// A config's text, with its comments, now saying that there is an index.
+fn with_index(config: &[u8]) -> String {
+    let text = crate::record::draft::decode(config).unwrap_or_default();
+    let sets = |line: &&str, key: &str| line.split_once('=').is_some_and(|(name, _)| name.trim() == key);
+    let mut lines: Vec<&str> = text.lines().collect();
+    match lines.iter().position(|line| sets(line, "index")) {
+        Some(at) => lines[at] = "index = true",
+        None => lines.insert(lines.iter().position(|line| sets(line, "format")).map_or(0, |at| at + 1), "index = true"),
+    }
+    lines.join("\n") + "\n"
 }

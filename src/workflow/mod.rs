@@ -1,11 +1,17 @@
 //! The use cases that judge or change the store. Each returns a report, and prints nothing.
 
 pub mod assess;
+pub mod change;
 pub mod check;
 pub mod checkpoint;
+pub mod ci;
 pub mod drafts;
+pub mod history;
+pub mod index;
 pub mod init;
+pub mod integration;
 mod project;
+pub mod push;
 mod staging;
 pub mod status;
 

@@ -1,18 +1,22 @@
 //! A repository with its store and its policy: what every use case starts from.
 
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
+use super::index;
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo, Tree};
 use crate::provenance::finding::Finding;
 use crate::record::config::{Config, ConfigError};
 use crate::record::id::SessionId;
-use crate::record::layout::CONFIG;
+use crate::record::layout::{CONFIG, INDEX_BRANCH};
 use crate::store::{Snapshot, Store};
 
 pub struct Project {
     pub repo: Arc<Repo>,
     store: Arc<Store>,
+    index: OnceCell<Option<ObjectId>>,
+    notices: RefCell<Vec<String>>,
 }
 
 /// A tree's config: absent, sound, or broken in the way that a finding describes.
@@ -35,7 +39,19 @@ pub fn not_set_up() -> Error {
 
 impl Project {
     pub fn new(repo: Arc<Repo>) -> Self {
-        Self { store: Store::new(&repo), repo }
+        Self { store: Store::new(&repo), repo, index: OnceCell::new(), notices: RefCell::default() }
+    }
+
+    /// Keeps something that the user should hear of, whatever the command's result.
+    pub fn notice(&self, text: String) {
+        let mut notices = self.notices.borrow_mut();
+        if !notices.contains(&text) {
+            notices.push(text);
+        }
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        self.notices.take()
     }
 
     pub fn config_of(tree: &Tree) -> Result<Config> {
@@ -47,8 +63,51 @@ impl Project {
         Self::config_of(&self.repo.work()?)
     }
 
-    pub fn snapshot(&self, code: Tree) -> Result<Snapshot> {
-        self.store.snapshot(code, &self.repo.tree(None)?)
+    /// The index that this command holds fixed.
+    pub fn index_tip(&self) -> Result<Option<ObjectId>> {
+        if let Some(tip) = self.index.get() {
+            return Ok(*tip);
+        }
+        let tip = self.repo.leading_tip(INDEX_BRANCH)?;
+        Ok(*self.index.get_or_init(|| tip))
+    }
+
+    /// The index, for a verdict that others will rely on: a missing one is never a pass.
+    pub fn certain_index(&self, config: &Config) -> Result<Tree> {
+        match self.index_tip()? {
+            None if config.index => Err(index::missing(self)),
+            tip => self.repo.tree(tip),
+        }
+    }
+
+    /// The index to read beside a code tree. Work goes on without one that was never published.
+    pub fn index_for(&self, code: &Tree) -> Result<Tree> {
+        let tip = self.index_tip()?;
+        if tip.is_none() && read_config(code)?.is_some_and(|config| config.is_ok_and(|config| config.index)) {
+            let missing = index::missing(self);
+            if !self.repo.remotes().is_empty() && !self.repo.fetches(INDEX_BRANCH) {
+                return Err(missing);
+            }
+            self.notice(format!(
+                "{}, so its entries are left out: {}",
+                missing.message,
+                missing.hint.unwrap_or_default()
+            ));
+        }
+        self.repo.tree(tip)
+    }
+
+    pub fn pair(&self, code: Tree, index: &Tree) -> Result<Snapshot> {
+        self.store.snapshot(code, index)
+    }
+
+    /// A tree of either branch, with the other branch beside it.
+    pub fn snapshot(&self, tree: Tree) -> Result<Snapshot> {
+        if index::trunk_named_by(&tree)?.is_some() {
+            return self.pair(self.repo.tree(Some(self.trunk_for(&tree)?))?, &tree);
+        }
+        let index = self.index_for(&tree)?;
+        self.pair(tree, &index)
     }
 
     pub fn snapshot_of(&self, commit: Option<ObjectId>) -> Result<Snapshot> {
@@ -66,10 +125,11 @@ impl Project {
     /// The store as a reading command sees it. A commit from before `init` simply has no entries.
     pub fn view(&self, revision: Option<&str>) -> Result<Snapshot> {
         let tree = self.tree_at(revision)?;
-        if read_config(&tree)?.is_none() && revision.is_none() {
-            return Err(not_set_up());
+        match revision {
+            _ if read_config(&tree)?.is_some() || index::trunk_named_by(&tree)?.is_some() => self.snapshot(tree),
+            Some(_) => self.pair(tree, &self.repo.tree(None)?),
+            None => Err(not_set_up()),
         }
-        self.snapshot(tree)
     }
 }
 

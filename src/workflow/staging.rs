@@ -5,12 +5,9 @@ use std::sync::Arc;
 
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repo, Tree};
+use crate::git::{Change, ObjectId, Repo, Tree};
 use crate::record::Record;
 use crate::record::layout::Role;
-
-/// A file to write, or with `None` to delete.
-pub type Change = (String, Option<Vec<u8>>);
 
 /// What to do once the files are staged.
 #[derive(Clone, Copy)]

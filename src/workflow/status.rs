@@ -6,7 +6,7 @@ use super::drafts;
 use super::project::Project;
 use crate::error::Result;
 use crate::provenance::finding::{Finding, Rule, shell_word};
-use crate::provenance::{Graph, Standing, gate};
+use crate::provenance::{Graph, Standing};
 use crate::setup::hooks;
 
 pub struct Report {
@@ -38,13 +38,13 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
     let held: Vec<Standing> = ids.iter().filter_map(|id| graph.condition(id)?.1).collect();
     let mut report = Report {
         place: revision.map(str::to_owned).or(repo.branch()?),
-        sessions: snapshot.sessions().len(),
+        sessions: crate::recall::sessions::rows(&graph).iter().filter(|row| !row.is_note).count(),
         entries: ids.len(),
         standings: Standing::ALL
             .iter()
             .map(|standing| (*standing, held.iter().filter(|other| *other == standing).count()))
             .collect(),
-        findings: gate::everything(&graph),
+        findings: super::check::everything(project, &snapshot, &graph)?,
         drafts: Vec::new(),
         staged: Vec::new(),
         next: Vec::new(),
@@ -78,6 +78,8 @@ impl Report {
             let path = draft.strip_prefix(&project.repo.cwd).unwrap_or(draft).to_string_lossy();
             advise(true, &format!("cera checkpoint {}", shell_word(&path)), "seal this draft");
         }
+        let is_behind = self.standings.iter().any(|(standing, count)| *standing == Standing::Behind && *count > 0);
+        advise(is_behind, "cera integrate inbox", "bring the index up to date with its sessions");
         advise(has(Rule::CascadeDeferred), "cera list --standing deferred", "see what was put off");
         advise(self.drafts.is_empty(), "cera new --focus \"what it was about\"", "record a conversation");
         Ok(next)

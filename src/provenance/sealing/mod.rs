@@ -5,6 +5,7 @@
 //! draft in it to write pins (`pins`) and bind assessments (`verdicts`). Problems are collected,
 //! not thrown, so that the author sees them all at once.
 
+pub mod index;
 mod links;
 mod pins;
 mod verdicts;

@@ -1,0 +1,41 @@
+//! The answers of `cera integrate`.
+
+use serde_json::{Value, json};
+
+use super::{findings, reading, recording};
+use crate::workflow::integration::inbox::Item;
+use crate::workflow::integration::{Started, decide, finish};
+
+pub fn started(started: &Started) -> Value {
+    json!({ "branch": started.branch, "dir": started.dir.to_string_lossy() })
+}
+
+pub fn inbox(items: &[Item]) -> Value {
+    let one = |item: &Item| json!({ "type": item.sort.as_str(), "id": item.id, "title": item.title, "why": item.why, "entry": item.card.as_ref().map(reading::entry) });
+    json!({ "items": items.iter().map(one).collect::<Value>() })
+}
+
+pub fn decided(report: &decide::Report) -> Value {
+    let one = |deed: &decide::Deed| json!({ "act": deed.act.as_str(), "id": deed.subject, "path": deed.path });
+    json!({ "actions": report.deeds.iter().map(one).collect::<Value>(), "assessed": recording::verdicts(&report.assessed), "findings": findings(&report.remaining) })
+}
+
+pub fn finished(report: &finish::Report) -> Value {
+    json!({
+        "branch": if report.is_landed { crate::record::layout::INDEX_BRANCH } else { &report.branch },
+        "commit": report.commit.to_string(),
+        "log": report.log.path,
+        "title": report.log.front.focus,
+        "url": report.link,
+        "next": report.pushes,
+        "findings": findings(&report.warnings),
+    })
+}
+
+pub fn landed(decided: &decide::Report, report: &finish::Report) -> Value {
+    super::joined(self::decided(decided), finished(report))
+}
+
+pub fn aborted(aborted: &finish::Aborted) -> Value {
+    json!({ "discarded": aborted.edited, "kept": aborted.kept.as_ref().map(|path| path.to_string_lossy()), "branch": aborted.branch })
+}

@@ -1,0 +1,145 @@
+//! `cera integrate`.
+
+use super::assess;
+use super::context::{Context, Outcome};
+use crate::error::Result;
+use crate::render::findings::{Answer, findings};
+use crate::workflow::index;
+use crate::workflow::integration::{Integration, decide, finish, inbox};
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(after_help = "These commands read sessions from trunk. Edit the files in .cera/integration/ as you see fit.")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Copy the index into .cera/integration/
+    Start,
+    /// List what needs judgement, the most important first
+    Inbox,
+    /// Give an entry a place in the index, or take in a session's change to one that has
+    Promote {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        /// Its name in the index [default: from its title]
+        #[arg(long = "as", value_name = "NAME")]
+        name: Option<String>,
+        /// Why it belongs there
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+        /// Then land the integration, without a pull request
+        #[arg(long)]
+        land: bool,
+    },
+    /// Leave an entry or a session out, or overrule a session's change to an index entry
+    Decline {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        /// Why
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Say whether an entry still holds after a premise changed
+    Assess(assess::Choice),
+    /// Check the integration, and commit it to a branch for a pull request
+    Finish(Ending),
+    /// Finish, and move the index without a pull request
+    Land(Ending),
+    /// Close the integration, keeping a copy of any edits
+    Abort,
+}
+
+#[derive(clap::Args)]
+struct Ending {
+    /// Why entries were edited by hand
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// Push the result
+    #[arg(long)]
+    push: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let project = context.project()?;
+        match self.action {
+            Action::Start => {
+                let started = Integration::start(project)?.started();
+                context.answer(
+                    true,
+                    || api::integration::started(&started),
+                    |page| render::integration::started(page, &started),
+                )
+            }
+            Action::Inbox => {
+                let items = inbox::inbox(project)?;
+                context.answer(
+                    true,
+                    || api::integration::inbox(&items),
+                    |page| render::integration::inbox(page, &items),
+                )
+            }
+            Action::Promote { ids, name, reason, land } => {
+                let mut integration = Integration::start(project)?;
+                let report = integration.promote(&ids, name.as_deref(), &reason)?;
+                if !land {
+                    return decided(context, &report);
+                }
+                let landed = integration.land(None, false)?;
+                context.answer(
+                    true,
+                    || api::integration::landed(&report, &landed),
+                    |page| render::integration::landed(page, &report, &landed),
+                )
+            }
+            Action::Decline { ids, reason } => decided(context, &Integration::start(project)?.decline(&ids, &reason)?),
+            Action::Assess(choice) => {
+                let mut integration = Integration::start(project)?;
+                let judged = choice.judged("cera integrate", |selection| integration.select(selection))?;
+                if judged.is_empty() {
+                    assess::nothing(context)
+                } else {
+                    decided(context, &integration.assess(&judged)?)
+                }
+            }
+            Action::Finish(Ending { reason, push }) => {
+                finished(context, &Integration::open(project)?.finish(reason.as_deref(), push)?)
+            }
+            Action::Land(_) if !Integration::is_open(project) && index::join(project)? => context.answer(
+                true,
+                || serde_json::json!({}),
+                |page| _ = page.line("Merged the remote's index into yours, which can now be pushed."),
+            ),
+            Action::Land(Ending { reason, push }) => {
+                finished(context, &Integration::open(project)?.land(reason.as_deref(), push)?)
+            }
+            Action::Abort => {
+                let aborted = finish::abort(project)?;
+                context.answer(
+                    true,
+                    || api::integration::aborted(&aborted),
+                    |page| render::integration::aborted(page, &aborted),
+                )
+            }
+        }
+    }
+}
+
+fn decided(context: &Context, report: &decide::Report) -> Result<Outcome> {
+    let outcome = context.answer(
+        true,
+        || api::integration::decided(report),
+        |page| render::integration::decided(page, report),
+    )?;
+    context.remark(|page| render::integration::after_deciding(page, report));
+    Ok(outcome)
+}
+
+fn finished(context: &Context, report: &finish::Report) -> Result<Outcome> {
+    context.remark(|page| findings(page, &report.warnings, Answer::Integrate));
+    context.answer(true, || api::integration::finished(report), |page| render::integration::finished(page, report))
+}

@@ -1,0 +1,200 @@
+//! The gate for the index. Both graphs hold trunk, against which alone the index's sources are checked.
+
+use std::collections::HashSet;
+
+use super::audit::{entry_dropped, fixed_links, replacement_changed};
+use super::finding::{self, Finding, Rule, listed};
+use super::gate::{self, Delta};
+use super::graph::Graph;
+use super::session::Version;
+use crate::record::Record;
+use crate::record::entry::{Entry, Target};
+use crate::record::id::EntryId;
+use crate::record::layout::Role;
+use crate::record::seal::Action;
+use crate::record::suggest;
+use crate::record::vocabulary::LinkType;
+
+/// The findings that a change to the index introduces.
+pub fn introduced(base: &Graph<'_>, head: &Graph<'_>, delta: &Delta) -> Vec<Finding> {
+    let mut findings = gate::introduced(base, head, delta, &|_| true);
+    // Rewriting a page so that it no longer teaches an entry is the cure, not a way round it.
+    findings
+        .retain(|finding| finding.rule != Rule::LinkDropped || !finding.entry.as_ref().is_some_and(EntryId::is_page));
+    let of = |graph: &Graph<'_>, records: &[std::sync::Arc<Record>]| {
+        records.iter().flat_map(|record| sources(graph, record)).collect::<Vec<_>>()
+    };
+    let old: HashSet<_> = of(base, &delta.removed).iter().map(Finding::identity).collect();
+    findings.extend(of(head, &delta.added).into_iter().filter(|finding| !old.contains(&finding.identity())));
+    findings.extend(unaccounted(delta));
+    for log in delta.added.iter().filter(|log| delta.removed.iter().all(|old| old.path != log.path)) {
+        // Such a binding would make trunk look like an old branch, which owes nothing.
+        for binding in log.bindings.iter().filter(|binding| !head.has_seen(&binding.form)) {
+            let message =
+                format!("{} is bound to a wording of {} that trunk does not have", binding.entry, binding.premise);
+            findings.push(
+                Finding::new(Rule::OriginMissing, message, LAND_FIRST)
+                    .about(&binding.entry)
+                    .naming(&binding.premise)
+                    .at(&log.path, 1),
+            );
+        }
+    }
+    finding::tidy(&mut findings);
+    findings
+}
+
+/// All that is wrong with the index's sources.
+pub fn all_sources(graph: &Graph<'_>) -> Vec<Finding> {
+    graph
+        .facts
+        .records()
+        .iter()
+        .filter(|record| record.is_on_index())
+        .flat_map(|record| sources(graph, record))
+        .collect()
+}
+
+const LAND_FIRST: &str = "get that session onto trunk first, and push trunk before the index";
+
+fn sources(graph: &Graph<'_>, record: &Record) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for entry in record.entries() {
+        let id = &entry.id;
+        let mut report = |finding: Finding| findings.push(finding.about(id).at(&record.path, entry.line));
+        for named in
+            entry.links.iter().filter_map(|link| link.target.entry()).filter(|named| graph.claim(named).is_none())
+        {
+            let ids = graph.ids();
+            let near = suggest::nearest(named.as_str(), 2, ids.iter().map(EntryId::as_str));
+            let hint =
+                near.map_or_else(|| format!("mend the name, or {LAND_FIRST}"), |near| format!("did you mean {near}?"));
+            let rule = if named.session_name().is_some() { Rule::OriginMissing } else { Rule::UnknownPremise };
+            report(
+                Finding::new(rule, format!("{id} names {named}, which is neither on trunk nor in the index"), hint)
+                    .naming(&named.clone().into()),
+            );
+        }
+        match entry.origin() {
+            Some(origin) => promotion(graph, record, entry, &origin).into_iter().for_each(report),
+            None if id.is_page() || entry.is_withdrawn() || reaches_a_session(graph, id) => {}
+            None => report(Finding::new(
+                Rule::OriginMissing,
+                format!("{id} does not trace to any session on trunk"),
+                "add `Derives from:` with the entries that it draws together",
+            )),
+        }
+    }
+    findings
+}
+
+/// The origin, as it stood at the checkpoint that an index entry says was last considered.
+pub fn considered(graph: &Graph<'_>, record: &Record, origin: &EntryId) -> Option<Version> {
+    let session = graph.home(origin);
+    let version = session.version(session.find(record.front.origin_checkpoint.as_ref()?)?, origin)?;
+    (Some(version.text) == record.front.origin_text).then_some(version)
+}
+
+fn promotion(graph: &Graph<'_>, record: &Record, entry: &Entry, origin: &EntryId) -> Vec<Finding> {
+    let (id, target) = (&entry.id, Target::from(origin.clone()));
+    let Some(version) = considered(graph, record, origin) else {
+        let message = format!("{id} was promoted from a version of {origin} that is not on trunk");
+        return vec![Finding::new(Rule::OriginMissing, message, LAND_FIRST).naming(&target)];
+    };
+    let mut findings = Vec::new();
+    if let Some(credit) = version.entry.attribution().filter(|credit| entry.attribution() != Some(*credit)) {
+        findings.push(attribution_changed(id, credit));
+    }
+    let names: Vec<EntryId> = graph
+        .aliases(origin)
+        .iter()
+        .filter(|alias| !alias.entry.is_withdrawn())
+        .map(|alias| alias.entry.id.clone())
+        .collect();
+    if names.len() > 1 && names.contains(id) {
+        let hint = "in an integration, give all but one of them the field `Withdrawn: promoted twice`";
+        findings.push(
+            Finding::new(Rule::DuplicateId, format!("{origin} is in the index as {}", listed(&names)), hint)
+                .naming(&target),
+        );
+    }
+    findings
+}
+
+fn attribution_changed(id: &EntryId, credit: impl std::fmt::Display) -> Finding {
+    Finding::new(
+        Rule::AttributionChanged,
+        format!("{id} no longer has its attribution"),
+        format!("put back `Attribution: {credit}`"),
+    )
+}
+
+fn reaches_a_session(graph: &Graph<'_>, id: &EntryId) -> bool {
+    let (mut queue, mut seen) = (vec![id.clone()], HashSet::new());
+    while let Some(next) = queue.pop() {
+        let Some(claim) = graph.claim(&next) else { continue };
+        if claim.in_session().is_some() {
+            return true;
+        }
+        let grounds = claim.links().filter(|(link, _)| link.kind == LinkType::DerivesFrom || link.kind.retires());
+        queue.extend(
+            grounds.filter_map(|(link, _)| link.target.entry().cloned()).filter(|named| seen.insert(named.clone())),
+        );
+    }
+    false
+}
+
+/// What a change loses, or does without a log. It needs only the files that differ.
+pub fn unaccounted(delta: &Delta) -> Vec<Finding> {
+    let is_new_log = |log: &&std::sync::Arc<Record>| {
+        matches!(log.role, Role::Log(_)) && !log.is_edited() && delta.removed.iter().all(|old| old.path != log.path)
+    };
+    let actions: Vec<&Action> = delta.added.iter().filter(is_new_log).flat_map(|log| &log.actions).collect();
+    let mut findings = Vec::new();
+    for old in delta.removed.iter().filter(|old| delta.added.iter().all(|new| new.path != old.path)) {
+        if let Role::IndexEntry(id) | Role::Page(id) = &old.role {
+            let finding = entry_dropped(id).at(&old.path, 1);
+            findings.push(if id.is_page() {
+                Finding { hint: "put the page back".to_owned(), ..finding }
+            } else {
+                finding
+            });
+        }
+    }
+    for new in &delta.added {
+        let Role::IndexEntry(id) = &new.role else { continue };
+        let old = delta.removed.iter().find(|old| old.path == new.path);
+        let Some(entry) = new.entry(id).filter(|_| old.is_none_or(|old| old.hash != new.hash)) else { continue };
+        let mut report = |finding: Finding| findings.push(finding.about(id).at(&new.path, entry.line));
+        let earlier = old.and_then(|old| Some((old.entry(id)?, old.text_of(id)?)));
+        let own: Vec<&&Action> =
+            actions.iter().filter(|action| action.entry == *id && !action.reason.trim().is_empty()).collect();
+        let keeps = |was| {
+            Some(was) == new.text_of(id)
+                || own.iter().any(|action| action.replaced.as_ref().is_some_and(|(text, _)| *text == was))
+        };
+        if !own.iter().any(|action| action.file.as_ref() == Some(&new.hash))
+            || !earlier.is_none_or(|(_, was)| keeps(was))
+        {
+            let hint = "make the change with `cera integrate`, and give `cera integrate finish` a --reason";
+            report(Finding::new(Rule::UnloggedChange, format!("no log accounts for this version of {id}"), hint));
+        }
+        let Some((earlier, _)) = earlier else { continue };
+        if earlier.origin() != entry.origin() {
+            report(Finding::new(
+                Rule::LinkDropped,
+                format!("the origin of {id} was fixed when it entered the index"),
+                "put `Origin:` back as it was",
+            ));
+        }
+        if fixed_links(earlier) != fixed_links(entry) {
+            report(replacement_changed(id));
+        }
+        if let Some(credit) =
+            earlier.attribution().filter(|credit| entry.origin().is_none() && entry.attribution() != Some(*credit))
+        {
+            report(attribution_changed(id, credit));
+        }
+    }
+    findings
+}

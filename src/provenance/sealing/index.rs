@@ -1,0 +1,206 @@
+//! Seals the files that an integration changed. Their pins and cascade entries go to its log.
+
+use std::sync::Arc;
+
+use super::Job;
+use crate::provenance::facts::{Facts, Overlay};
+use crate::provenance::finding::{Finding, Rule};
+use crate::provenance::graph::Graph;
+use crate::record::digest::name_hash;
+use crate::record::draft::{Draft, DraftBlock, Name};
+use crate::record::entry::{Entry, Target};
+use crate::record::front::Front;
+use crate::record::id::EntryId;
+use crate::record::layout::index_path;
+use crate::record::seal::{self, Binding, Redaction, SealLine};
+use crate::record::vocabulary::ORIGIN;
+use crate::record::{Block, Record, body};
+
+/// A file of the index as the integrator left it.
+pub enum Edit {
+    Entry(EntryId, Box<Draft>),
+    Page(EntryId, String),
+}
+
+pub struct Curation<'a> {
+    pub edits: &'a [Edit],
+    /// Assessments to bind now.
+    pub cascade: &'a Draft,
+    /// Assessments that were bound earlier in this integration.
+    pub verdicts: &'a [Binding],
+    /// Links to leave without a pin, so that they are due.
+    pub unpinned: &'a [(EntryId, Target)],
+    pub author: &'a str,
+}
+
+pub struct Curated {
+    pub files: Vec<(Arc<Record>, String)>,
+    pub pins: Vec<Binding>,
+    /// Those of `cascade`, and the earlier ones that still speak of wordings that exist.
+    pub verdicts: Vec<Binding>,
+    pub warnings: Vec<Finding>,
+}
+
+impl Edit {
+    /// Reads a file as leniently as a draft. One that was written by hand needs no front matter.
+    pub fn read(id: EntryId, text: &str) -> Self {
+        let text = seal::split(text).map_or(text, |(body, _)| body);
+        let has_front = text.trim_start().starts_with("+++");
+        if id.is_page() {
+            let front = if has_front { String::new() } else { Front::default().markdown() + "\n" };
+            return Self::Page(id, format!("{front}{}\n", text.trim()));
+        }
+        if has_front {
+            return Self::Entry(id, Box::new(Draft::read_any(text)));
+        }
+        let mut draft = Draft::read_any(&format!("+++\n+++\n{text}"));
+        let entries = draft
+            .blocks
+            .iter_mut()
+            .filter_map(|block| if let DraftBlock::Entry(entry) = block { Some(entry) } else { None });
+        let in_entries =
+            entries.flat_map(|entry| entry.links.iter_mut().map(|link| &mut link.line).chain([&mut entry.line]));
+        for line in in_entries.chain(draft.problems.iter_mut().map(|problem| &mut problem.line)) {
+            *line = line.saturating_sub(2).max(1);
+        }
+        Self::Entry(id, Box::new(draft))
+    }
+
+    fn id(&self) -> &EntryId {
+        let (Self::Entry(id, _) | Self::Page(id, _)) = self;
+        id
+    }
+}
+
+pub fn curate(facts: &dyn Facts, curation: &Curation<'_>) -> Result<Curated, Vec<Finding>> {
+    let before = Graph::new(facts);
+    let paths: Vec<String> = curation.edits.iter().map(|edit| index_path(edit.id())).collect();
+    let line = |edit: &Edit| {
+        if let Edit::Entry(_, draft) = edit { draft.entries().next().map(|entry| entry.line) } else { None }
+    };
+    let mut job = Job {
+        before: &before,
+        path: "",
+        author: curation.author,
+        session: None,
+        own: curation.edits.iter().map(|edit| (edit.id().clone(), line(edit).unwrap_or(1))).collect(),
+        parents: curation.edits.iter().flat_map(|edit| facts.group(edit.id().as_str())).collect(),
+        replaces: None,
+        unpinned: curation.unpinned.iter().map(|(id, premise)| (id.clone(), before.canonical(premise))).collect(),
+        findings: Vec::new(),
+    };
+    let (mut overlay, mut files) = (Overlay::new(facts), Vec::new());
+    for (edit, path) in curation.edits.iter().zip(&paths) {
+        job.path = path;
+        let (text, blocks) = match edit {
+            Edit::Entry(id, draft) => job.index_entry(id, draft),
+            Edit::Page(_, text) => (text.clone(), Vec::new()),
+        };
+        job.check_conflict_marks(&text);
+        let record = Arc::new(Record::read(path, text.as_bytes()));
+        if !job.has_failed() {
+            job.check_round_trip(&record, &blocks);
+        }
+        overlay.insert(record.clone());
+        files.push((record, text));
+    }
+    job.path = "";
+    let after = Graph::new(&overlay);
+    let typed = curation
+        .cascade
+        .blocks
+        .iter()
+        .filter_map(|block| if let DraftBlock::Change(change) = block { Some(change) } else { None });
+    let changes: Vec<_> = typed.filter_map(|change| job.change(change)).collect();
+    let still_apply = curation
+        .verdicts
+        .iter()
+        .filter(|binding| after.claim(&binding.entry).is_some() && after.has_seen(&binding.form));
+    let verdicts: Vec<Binding> = still_apply.cloned().chain(job.verdicts(&after, &changes)).collect();
+    let pins = job.pins(&after, &verdicts);
+    job.findings
+        .retain(|finding| finding.rule != Rule::LinkDropped || !finding.entry.as_ref().is_some_and(EntryId::is_page));
+    for finding in job.findings.iter_mut().filter(|finding| finding.path.as_deref() == Some("")) {
+        (finding.path, finding.line) = (None, None);
+        if let Some(entry) = finding.entry.as_ref().filter(|_| finding.rule == Rule::LinkDropped) {
+            finding.hint =
+                format!("put it back, run `cera integrate assess {entry} --impact none --note WHY`, then drop it");
+        }
+    }
+    if job.has_failed() {
+        return job.fail();
+    }
+    Ok(Curated { files, pins, verdicts, warnings: job.findings })
+}
+
+impl Job<'_> {
+    fn check_conflict_marks(&mut self, text: &str) {
+        if let Some(at) =
+            text.lines().position(|line| line.starts_with("<<<<<<< ")).filter(|_| text.contains("\n>>>>>>> "))
+        {
+            self.problem(
+                at + 1,
+                "the index changed here too",
+                "keep the wording that should stand, and delete the conflict marks",
+            );
+        }
+    }
+
+    fn index_entry(&mut self, id: &EntryId, draft: &Draft) -> (String, Vec<Block>) {
+        self.findings.extend(draft.problems.iter().map(|problem| Finding::malformed(self.path, problem)));
+        let (mut front, mut blocks) = (draft.front.clone(), Vec::new());
+        let mut own: Option<Arc<Entry>> = None;
+        for block in &draft.blocks {
+            match block {
+                DraftBlock::Section(section) => blocks.push(Block::Section(section.clone())),
+                DraftBlock::Entry(typed) if typed.name == Name::Full(id.clone()) && own.is_none() => {
+                    let mut typed = typed.clone();
+                    for field in typed.fields.iter_mut().filter(|field| field.name == ORIGIN) {
+                        match Name::parse(field.value.trim_matches(['`', '[', ']'])) {
+                            Some(Name::Full(origin)) if origin.session_name().is_some() => {
+                                field.value = origin.to_string()
+                            }
+                            _ => self.problem(
+                                typed.line,
+                                format!("`{}` is not the ID of a session's entry", field.value),
+                                "name one origin in full, or use `Derives from:`",
+                            ),
+                        }
+                    }
+                    blocks.push(Block::Entry(own.insert(Arc::new(self.entry(id.clone(), &typed))).clone()));
+                }
+                DraftBlock::Entry(typed) => {
+                    self.problem(
+                        typed.line,
+                        format!("{} does not belong in the file of {id}", typed.name),
+                        "give each entry one file, named for its ID",
+                    );
+                }
+                DraftBlock::Change(change) => {
+                    self.problem(change.line, "an index entry cannot hold assessments", "use `cera integrate assess`")
+                }
+            }
+        }
+        let Some(entry) = own else {
+            self.problem(1, format!("the file has no heading `# {id}: title`"), "begin the entry with that heading");
+            return (front.markdown(), blocks);
+        };
+        let origin = entry.origin().and_then(|origin| self.before.home(&origin).latest(&origin).pop());
+        if let Some(origin) = origin.as_ref().filter(|_| front.origin_checkpoint.is_none()) {
+            (front.origin_checkpoint, front.origin_text) = (origin.record.checkpoint().cloned(), Some(origin.text));
+        }
+        let text = front.markdown() + &body(&blocks);
+        // Text that was blanked still goes by the fingerprint that it had.
+        let mut earlier = self.before.home(id).latest(id).into_iter().chain(origin);
+        let blanked =
+            earlier.find(|version| version.entry.fingerprint == entry.fingerprint && version.text != entry.fingerprint);
+        let Some(blanked) = blanked else { return (text, blocks) };
+        let redaction = Redaction {
+            reason: "Repeats text that was redacted".to_owned(),
+            by: self.author.to_owned(),
+            texts: [(id.clone(), blanked.text)].into(),
+            hash: name_hash(&(text.clone() + seal::OPENING)),
+        };
+        (seal::close(text, [SealLine::Redacted(redaction)]), blocks)
+    }
+}

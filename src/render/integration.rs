@@ -1,0 +1,154 @@
+//! What `cera integrate` says.
+
+use super::entries::{brief, condition};
+use super::findings::{self, Answer};
+use super::page::{Page, Tone, clipped};
+use crate::provenance::finding::counted;
+use crate::record::layout::{INDEX_BRANCH, INTEGRATION};
+use crate::workflow::integration::inbox::{Item, Sort};
+use crate::workflow::integration::{Started, decide, finish};
+
+/// How many items of one sort the inbox shows, and how many entries a fresh read spells out.
+const ITEMS: usize = 15;
+const READ: usize = 60;
+
+pub fn started(page: &mut Page, started: &Started) {
+    page.line(if started.existed {
+        "An integration is open already, and is as you left it."
+    } else {
+        "Opened an integration."
+    });
+    page.line(format!("  folder  {}", started.dir.display())).line(format!("  branch  {}", started.branch));
+    page.text("Next: ").put(Tone::Strong, "cera integrate inbox").end();
+}
+
+fn heading(sort: Sort) -> (&'static str, &'static str) {
+    match sort {
+        Sort::Behind => {
+            ("Behind their sessions", "take the change in with `promote ID`, or overrule it with `decline ID`")
+        }
+        Sort::Challenge => ("Challenged", "answer with `assess ID`"),
+        Sort::Due => ("Due", "answer with `assess ID`"),
+        Sort::Deferred => ("Deferred", "close with `assess ID`"),
+        Sort::Candidate => ("Candidates", "`promote ID` or `decline ID`"),
+        Sort::Session => ("New sessions", "read with `cera show ID`; promote what matters, or `decline ID`"),
+        Sort::Unresolved => ("Left unresolved", "promote an open question, or carry it into a page"),
+    }
+}
+
+pub fn inbox(page: &mut Page, items: &[Item]) {
+    if items.is_empty() {
+        page.line("Nothing needs judgement.");
+    }
+    for group in items.chunk_by(|a, b| a.sort == b.sort) {
+        let (title, advice) = heading(group[0].sort);
+        page.gap()
+            .put(Tone::Strong, format!("{title} ({})", group.len()))
+            .put(Tone::Faint, format!("  {advice}"))
+            .end();
+        for item in group.iter().take(ITEMS) {
+            match &item.card {
+                Some(card) => brief(page.text("  "), card),
+                None => page.text("  ").put(Tone::Name, &item.id).text("  ").text(clipped(&item.title, 120)),
+            };
+            page.end().prose("      ", &clipped(&item.why, 400));
+        }
+        if group.len() > ITEMS {
+            page.put(Tone::Faint, format!("  … and {} more. `--json` lists them all.", group.len() - ITEMS)).end();
+        }
+    }
+}
+
+pub fn decided(page: &mut Page, report: &decide::Report) {
+    for deed in &report.deeds {
+        page.put(Tone::Good, format!("{} ", deed.act))
+            .put(Tone::Name, &deed.subject)
+            .line(format!(": {}", deed.detail));
+        if let Some(path) = &deed.path {
+            page.put(Tone::Faint, format!("  {INTEGRATION}/{path}")).end();
+        }
+    }
+    super::recording::verdicts(page, &report.assessed);
+}
+
+pub fn after_deciding(page: &mut Page, report: &decide::Report) {
+    findings::remaining(page, &report.remaining, &report.assessed, Answer::Integrate);
+    if report.remaining.is_empty() {
+        page.line("When you are done: `cera integrate finish` for a pull request, or `cera integrate land`.");
+    }
+}
+
+pub fn finished(page: &mut Page, report: &finish::Report) {
+    if report.is_landed {
+        page.put(Tone::Good, "Landed").text(format!(" on {INDEX_BRANCH}: ")).line(&report.log.front.focus);
+    } else {
+        fresh_read(page, report);
+        page.gap().put(Tone::Good, "Committed").text(format!(" to {}: ", report.branch)).line(&report.log.front.focus);
+    }
+    if !report.pushes.is_empty() || report.link.is_some() {
+        page.heading("Next");
+    }
+    for push in &report.pushes {
+        page.line(format!("  {push}"));
+    }
+    if let Some(link) = &report.link {
+        page.line(format!("  open {link}"));
+    }
+    if !report.is_landed {
+        page.gap().line(format!(
+            "The pull request goes into {INDEX_BRANCH}, and `cera integrate review` writes its description."
+        ));
+        page.line("If you work alone, run `cera integrate land` instead.");
+    }
+}
+
+fn fresh_read(page: &mut Page, report: &finish::Report) {
+    page.put(Tone::Strong, "The index, as a newcomer would get it. Does it make sense without the conversations?")
+        .end();
+    for text in &report.pages {
+        page.gap().prose("  ", text);
+    }
+    for card in report.entries.iter().take(READ) {
+        let (tone, words) = condition(card);
+        page.gap()
+            .text("  ")
+            .put(Tone::Name, &card.id)
+            .text(": ")
+            .text(&card.entry().title)
+            .put(tone, format!("  [{words}]"))
+            .end();
+        page.prose("    ", card.entry().claim_text().split_once('\n').map(|(_, rest)| rest.trim()).unwrap_or_default());
+    }
+    for card in report.entries.iter().skip(READ) {
+        brief(page.text("  "), card).end();
+    }
+}
+
+pub fn aborted(page: &mut Page, aborted: &finish::Aborted) {
+    match &aborted.kept {
+        None => _ = page.line("Closed the integration. It had changed nothing."),
+        Some(kept) => {
+            let (files, decisions) = (
+                counted(aborted.edited.len(), "edited file", "edited files"),
+                counted(aborted.decisions, "decision", "decisions"),
+            );
+            page.line(format!("Closed the integration, and discarded {files} and {decisions}."));
+            for path in &aborted.edited {
+                page.line(format!("  {path}"));
+            }
+            page.line(format!("A copy is kept in {}", kept.display()));
+        }
+    }
+    if let Some(branch) = &aborted.branch {
+        page.line(format!("What was finished is still on the branch {branch}."));
+    }
+}
+
+pub fn landed(page: &mut Page, decided: &decide::Report, report: &finish::Report) {
+    for deed in &decided.deeds {
+        page.put(Tone::Good, format!("{} ", deed.act))
+            .put(Tone::Name, &deed.subject)
+            .line(format!(": {}", deed.detail));
+    }
+    finished(page, report);
+}

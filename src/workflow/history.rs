@@ -1,0 +1,72 @@
+//! `cera check --history`: looks through each commit of trunk and the index for tampering.
+
+use std::sync::Arc;
+
+use super::Project;
+use super::check::Report;
+use super::index;
+use crate::error::{Error, Result};
+use crate::git::{ObjectId, Step};
+use crate::provenance::curation;
+use crate::provenance::finding::{Finding, Rule, Severity, counted};
+use crate::provenance::gate::{self, Delta};
+use crate::record::layout::{CASCADES, ENTRIES, LOG, Role, SESSIONS};
+use crate::record::{Flaw, Record};
+
+/// `after` leaves out a commit of trunk or the index, and all before it.
+pub fn check(project: &Project, after: Option<&str>) -> Result<Report> {
+    let repo = &project.repo;
+    if repo.is_shallow() {
+        return Err(Error::new("this clone lacks some of its history").hint(repo.fetch_hint()));
+    }
+    let after = after.map(|name| repo.revision(name)).transpose()?;
+    let (trunk, index) = match project.index_tip()? {
+        Some(tip) => (project.trunk_for(&repo.tree(Some(tip))?)?, Some(tip)),
+        None if project.config()?.index => return Err(index::missing(project)),
+        None => (project.trunk_for(&repo.tree(None)?)?, None),
+    };
+    let mut steps = repo.steps(trunk, after, &[SESSIONS, CASCADES])?;
+    steps.extend(index.map(|tip| repo.steps(tip, after, &[ENTRIES, LOG])).transpose()?.into_iter().flatten());
+    let mut findings = Vec::new();
+    for step in &steps {
+        findings.extend(tampering(project, step)?);
+    }
+    let subject = format!("{} to the records of trunk and the index", counted(steps.len(), "change", "changes"));
+    Ok(Report { findings, subject: Some(subject), ..Report::default() })
+}
+
+fn tampering(project: &Project, step: &Step) -> Result<Vec<Finding>> {
+    let mut delta = Delta::default();
+    for (path, old, new) in step.files.iter().filter(|(path, ..)| Role::of(path).is_some()) {
+        let read = |blob: &Option<ObjectId>| {
+            blob.map(|id| project.repo.blob(id).map(|bytes| Arc::new(Record::read(path, &bytes)))).transpose()
+        };
+        delta.removed.extend(read(old)?);
+        delta.added.extend(read(new)?);
+    }
+    for record in &delta.added {
+        if let Some(Flaw::Newer(format)) = record.flaws.first() {
+            return Err(Error::newer_format(&record.path, *format));
+        }
+    }
+    let mut findings = [gate::tampered(&delta), curation::unaccounted(&delta)].concat();
+    let place = |path: &str| Role::of(path)?.checkpoint().map(|name| (name.session(), name.version()));
+    let commit = step.commit.to_hex_with_len(12);
+    for finding in &mut findings {
+        let path = finding.path.clone().unwrap_or_default();
+        let is_amended = |new: &Arc<Record>| {
+            new.path != path && !new.is_edited() && place(&new.path).is_some_and(|new| Some(new) == place(&path))
+        };
+        finding.message = format!("in commit {commit}, {}", finding.message);
+        finding.hint =
+            format!("see `git show {commit}`. Once that is dealt with, start after it with `--base {commit}`");
+        // A branch that was fast-forwarded brings its amendments along, and history cannot tell when it landed.
+        if finding.rule == Rule::Immutable && delta.added.iter().any(is_amended) {
+            finding.severity = Severity::Warning;
+            finding.message = format!(
+                "in commit {commit}, this checkpoint was amended, which is fine only if it had not reached trunk"
+            );
+        }
+    }
+    Ok(findings)
+}

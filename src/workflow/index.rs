@@ -1,0 +1,139 @@
+//! Finding the index, creating it, and judging a change to it.
+
+use super::Project;
+use crate::error::{Error, Result};
+use crate::git::{ObjectId, Tree};
+use crate::provenance::finding::{Finding, Rule};
+use crate::provenance::{Graph, curation};
+use crate::record::config::Config;
+use crate::record::index;
+use crate::record::layout::{CONFIG, INDEX_BRANCH, INDEX_README};
+use crate::store::Snapshot;
+
+/// The name of trunk, if this is the tree of an index.
+pub fn trunk_named_by(tree: &Tree) -> Result<Option<String>> {
+    if tree.find(CONFIG)?.is_some() {
+        return Ok(None);
+    }
+    let readme = tree.read(INDEX_README)?.unwrap_or_default();
+    index::trunk_in(&readme).map_err(|format| Error::newer_format(&format!("{INDEX_BRANCH}:{INDEX_README}"), format))
+}
+
+pub fn missing(project: &Project) -> Error {
+    let repo = &project.repo;
+    let hint = match repo.remotes().first() {
+        Some(remote) => format!(
+            "{}. If the remote lacks it too, whoever ran `cera init` has to run `git push {remote} {INDEX_BRANCH}`",
+            repo.fetch_hint()
+        ),
+        None => format!(
+            "get the branch from the repository that has it. If it is lost for good, set `index = false` in {CONFIG}, commit, and run `cera init`"
+        ),
+    };
+    Error::new(format!("the project has an index, but this clone lacks the branch {INDEX_BRANCH}")).hint(hint)
+}
+
+impl Project {
+    /// Trunk's tip, as an index knows trunk.
+    pub fn trunk_for(&self, index: &Tree) -> Result<ObjectId> {
+        let named = trunk_named_by(index)?;
+        // After trunk is renamed, the config knows before the index does.
+        let names = named.iter().cloned().chain(self.config().ok().map(|config| config.trunk));
+        let tip = names.map(|name| self.repo.leading_tip(&name)).find_map(Result::transpose).transpose()?;
+        tip.ok_or_else(|| {
+            let trunk = named.as_deref().unwrap_or("trunk");
+            Error::new(format!("the index is checked against {trunk}, which this clone lacks"))
+                .hint(self.repo.fetch_hint())
+        })
+    }
+
+    /// The index's tip, for work that makes no sense without one.
+    pub fn required_index(&self) -> Result<ObjectId> {
+        match self.index_tip()? {
+            Some(tip) => Ok(tip),
+            None if self.config()?.index => Err(missing(self)),
+            None => Err(Error::new("the project has no index yet").hint("run `cera init`")),
+        }
+    }
+}
+
+pub enum Readied {
+    Created,
+    Adopted,
+    /// The config promises one, so making another would make a rival.
+    Missing,
+}
+
+/// Makes sure that there is an index, unless the project has one elsewhere.
+pub fn ready(project: &Project, config: &Config) -> Result<Readied> {
+    let repo = &project.repo;
+    if let Some(tip) = repo.leading_tip(INDEX_BRANCH)? {
+        if trunk_named_by(&repo.tree(Some(tip))?)?.is_none() {
+            return Err(Error::new(format!("the branch {INDEX_BRANCH} exists, and is no index"))
+                .hint("rename it, and run this again"));
+        }
+        if repo.local_tip(INDEX_BRANCH)?.is_none() {
+            repo.move_branch(INDEX_BRANCH, None, Some(tip))?;
+        }
+        return Ok(Readied::Adopted);
+    }
+    if config.index {
+        return Ok(Readied::Missing);
+    }
+    let files: Vec<_> =
+        index::first_files(&config.trunk).into_iter().map(|(path, text)| (path, Some(text.into_bytes()))).collect();
+    let commit = repo.commit_tree(repo.write_tree(None, &files)?, &[], "Start the index")?;
+    repo.move_branch(INDEX_BRANCH, None, Some(commit))?;
+    Ok(Readied::Created)
+}
+
+/// Whether the local and the remote index each have commits that the other lacks.
+pub fn diverged(project: &Project) -> Result<Option<(ObjectId, ObjectId)>> {
+    let repo = &project.repo;
+    let Some((local, remote)) = repo.local_tip(INDEX_BRANCH)?.zip(repo.remote_tip(INDEX_BRANCH)?) else {
+        return Ok(None);
+    };
+    let fork = repo.merge_base(local, remote)?;
+    Ok((fork != Some(local) && fork != Some(remote)).then_some((local, remote)))
+}
+
+/// Merges a diverged local index into the remote's, so that it can be pushed. Returns whether it had to.
+pub fn join(project: &Project) -> Result<bool> {
+    let repo = &project.repo;
+    let Some((local, remote)) = diverged(project)? else { return Ok(false) };
+    let stuck = |error: Error| {
+        error.hint(format!(
+            "set yours aside with `git branch -m {INDEX_BRANCH} old-index`, then redo its changes in a new integration"
+        ))
+    };
+    if repo.merge_base(local, remote)?.is_none() {
+        let error = Error::new("your index and the remote's share no history");
+        return Err(if repo.is_shallow() { error.hint(repo.fetch_hint()) } else { stuck(error) });
+    }
+    let tree = repo
+        .merged_tree(remote, local)?
+        .ok_or_else(|| stuck(Error::new("your index and the remote's changed the same lines")))?;
+    let shared = repo.tree(Some(remote))?;
+    let trunk = repo.tree(Some(project.trunk_for(&shared)?))?;
+    let findings = compare(&project.pair(trunk.clone(), &shared)?, &project.pair(trunk, &repo.tree_by_id(tree))?)?;
+    if findings.iter().any(Finding::is_error) {
+        return Err(stuck(Error::refused("your index and the remote's do not fit together", findings)));
+    }
+    let commit = repo.commit_tree(tree, &[remote, local], "Join the local index with the remote's")?;
+    repo.move_branch(INDEX_BRANCH, Some(local), Some(commit))?;
+    Ok(true)
+}
+
+/// What a change to the index introduces. Both snapshots hold trunk.
+pub fn compare(base: &Snapshot, head: &Snapshot) -> Result<Vec<Finding>> {
+    let mut findings = curation::introduced(&Graph::new(base), &Graph::new(head), &head.since(base));
+    if trunk_named_by(&head.index)?.is_none() {
+        findings.insert(0, no_longer_an_index());
+    }
+    Ok(findings)
+}
+
+pub fn no_longer_an_index() -> Finding {
+    let hint = format!("keep its front matter, and keep {CONFIG} and the code off this branch");
+    Finding::new(Rule::Malformed, "the README no longer marks this branch as the index", hint).at(INDEX_README, 1)
+}

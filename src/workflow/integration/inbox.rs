@@ -1,0 +1,169 @@
+//! `integrate inbox`: what needs an integrator's judgement. It proposes, and never decides.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Integration;
+use crate::error::Result;
+use crate::provenance::finding::{Rule, counted, listed};
+use crate::provenance::{Claim, Graph};
+use crate::recall::{Card, sessions};
+use crate::record::id::EntryId;
+use crate::record::seal::{Act, Action, Dependence};
+use crate::record::vocabulary::{Kind, Weight, words};
+use crate::workflow::Project;
+
+/// An entry that this many others rest on is load-bearing, whatever its author thought.
+const RELIED_ON: usize = 3;
+
+words! {
+    /// The most important first.
+    Sort {
+        Behind = "behind",
+        Challenge = "challenge",
+        Due = "due",
+        Deferred = "deferred",
+        Candidate = "candidate",
+        Session = "session",
+        Unresolved = "unresolved",
+    }
+}
+
+pub struct Item {
+    pub sort: Sort,
+    /// An entry, or a session.
+    pub id: String,
+    pub title: String,
+    pub card: Option<Card>,
+    pub why: String,
+    /// Orders items of one sort.
+    weight: usize,
+}
+
+/// Looks at trunk, and at the index as the open integration would leave it.
+pub fn inbox(project: &Project) -> Result<Vec<Item>> {
+    if Integration::is_open(project) {
+        let integration = Integration::open(project)?;
+        return Ok(match integration.plan() {
+            Ok(plan) => items(&Graph::new(&plan.over(&integration.base))),
+            Err(error) if error.refusal.is_some() => {
+                project.notice("the open integration is left out, because its files need mending".to_owned());
+                items(&Graph::new(&integration.base))
+            }
+            Err(error) => return Err(error),
+        });
+    }
+    Ok(items(&Graph::new(&project.snapshot_of(Some(project.required_index()?))?)))
+}
+
+fn items(graph: &Graph<'_>) -> Vec<Item> {
+    let records = graph.facts.records();
+    let mut declined: HashMap<&EntryId, Vec<&Action>> = HashMap::new();
+    for action in records.iter().flat_map(|log| &log.actions).filter(|action| action.act == Act::Declined) {
+        declined.entry(&action.entry).or_default().push(action);
+    }
+    let rows = sessions::rows(graph);
+    let pending: HashSet<&str> = rows.iter().filter(|row| !row.is_integrated).map(|row| row.id.as_str()).collect();
+    let passed_over: HashSet<_> = records
+        .iter()
+        .flat_map(|log| &log.considered)
+        .filter(|one| one.reason.is_some())
+        .map(|one| &one.checkpoint)
+        .collect();
+    let (mut items, mut seen) = (Vec::new(), HashSet::new());
+    for claim in graph.ids().iter().filter_map(|id| graph.claim(id)).filter(|claim| seen.insert(claim.id.clone())) {
+        let name = claim.promoted.as_ref().map_or(&claim.id, |promoted| &promoted.entry.id);
+        let weight = graph.dependants(&claim.target()).len();
+        let mut add = |sort, why, weight| {
+            let card = Card::of(graph, name);
+            let title = card.as_ref().map(|card| card.entry().title.clone()).unwrap_or_default();
+            items.push(Item { sort, id: name.to_string(), title, card, why, weight });
+        };
+        if graph.is_behind(&claim) {
+            let retirers = graph.unconsidered(&claim);
+            add(
+                Sort::Behind,
+                if retirers.is_empty() {
+                    format!("{} was revised", claim.id)
+                } else {
+                    format!("retired by {}", listed(&retirers))
+                },
+                weight,
+            );
+        }
+        if !graph.is_live(&claim.id) {
+            continue;
+        }
+        for finding in graph.owed(&claim.id) {
+            let is_challenge = graph.edges_of(&finding).iter().any(|edge| edge.link == Dependence::ChallengedBy);
+            let sort = if finding.rule == Rule::CascadeDue { Sort::Due } else { Sort::Deferred };
+            let event =
+                finding.explanation.as_ref().map(|explanation| explanation.shift.event.as_str()).unwrap_or_default();
+            let deferrals = graph.bindings(&claim.id);
+            let note = deferrals
+                .iter()
+                .filter(|bound| bound.form == finding.form && sort == Sort::Deferred)
+                .find_map(|bound| bound.verdict.as_ref());
+            let why = format!(
+                "{} {event}{}",
+                listed(finding.premise.as_slice()),
+                note.map(|said| format!(". Put off: {}", said.note)).unwrap_or_default()
+            );
+            add(if is_challenge { Sort::Challenge } else { sort }, why, weight);
+        }
+        let Some(version) = claim.in_session().filter(|_| claim.promoted.is_none()) else { continue };
+        // A refusal holds until the entry is reworded, or far more comes to rest on it.
+        let holds =
+            |action: &&Action| action.text == version.text && weight < action.dependants.unwrap_or(0) * 2 + RELIED_ON;
+        let refusals = declined.get(&claim.id).map(Vec::as_slice).unwrap_or_default();
+        if refusals.iter().any(holds) {
+            continue;
+        }
+        let is_passed_over = version.record.checkpoint().is_some_and(|name| passed_over.contains(name));
+        if let Some((mut why, score)) = candidacy(graph, &claim, is_passed_over) {
+            why.extend(refusals.last().map(|action| format!("; declined before ({})", action.reason)));
+            add(Sort::Candidate, why, score);
+        } else if claim.id.kind() == Some(Kind::Question)
+            && claim.id.session_name().is_some_and(|name| pending.contains(name))
+        {
+            add(Sort::Unresolved, "an open question".to_owned(), weight);
+        }
+    }
+    for (at, row) in rows.iter().filter(|row| !row.is_integrated && !row.is_note).enumerate() {
+        let mut add = |sort, why| {
+            items.push(Item {
+                sort,
+                id: row.id.to_string(),
+                title: row.head.front.focus.clone(),
+                card: None,
+                why,
+                weight: at,
+            })
+        };
+        add(Sort::Session, format!("{}, {}", row.head.date(), counted(row.head.entries().count(), "entry", "entries")));
+        if let Some(text) = row.head.section("Unresolved") {
+            add(Sort::Unresolved, text);
+        }
+    }
+    items.sort_by_key(|item| (item.sort, std::cmp::Reverse(item.weight)));
+    items
+}
+
+/// Why an entry may belong in the index, and how strongly.
+fn candidacy(graph: &Graph<'_>, claim: &Claim, is_passed_over: bool) -> Option<(String, usize)> {
+    let dependants = graph.dependants(&claim.target());
+    let resting: Vec<&EntryId> =
+        dependants.iter().filter(|edge| edge.link == Dependence::RestsOn).map(|edge| &edge.entry).collect();
+    let others: HashSet<_> =
+        resting.iter().map(|id| id.session_name()).filter(|name| *name != claim.id.session_name()).collect();
+    let is_pivotal = claim.entry().weight() == Some(Weight::Pivotal) && !is_passed_over;
+    let is_relied_on = others.len() >= 2 || (resting.len() >= RELIED_ON && !(is_passed_over && others.is_empty()));
+    let relied = format!(
+        "{} on it, from {}",
+        counted(resting.len(), "entry rests", "entries rest"),
+        counted(others.len(), "other session", "other sessions")
+    );
+    let reasons: Vec<String> =
+        is_pivotal.then(|| "pivotal".to_owned()).into_iter().chain(is_relied_on.then_some(relied)).collect();
+    (!reasons.is_empty())
+        .then(|| (reasons.join("; "), resting.len() + others.len() + usize::from(is_pivotal) * RELIED_ON))
+}

@@ -1,0 +1,197 @@
+//! The gate for pushes: on the way out, on the way in, and afterwards in CI.
+
+use super::change::{self, Change, Fixed, Judged};
+use super::check::Report;
+use super::project::read_config;
+use super::{Project, index};
+use crate::error::{Error, Result};
+use crate::git::ObjectId;
+use crate::provenance::finding::{Finding, Rule};
+use crate::record::layout::INDEX_BRANCH;
+
+/// One branch of a push. A tip is `None` where the branch does not exist.
+pub struct Update {
+    pub branch: String,
+    pub old: Option<ObjectId>,
+    pub new: Option<ObjectId>,
+}
+
+/// Where the other branches are looked up.
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    /// Pushing to the remote of this name.
+    Sender(&'a str),
+    Server,
+    Ci,
+}
+
+/// An object's ID as git's hooks and the forges spell it, where zeros mean none.
+pub fn tip(hex: &str) -> Result<Option<ObjectId>> {
+    let id =
+        ObjectId::from_hex(hex.as_bytes()).map_err(|_| Error::new(format!("`{hex}` is not the ID of a commit")))?;
+    Ok(Some(id).filter(|id| !id.is_null()))
+}
+
+/// Reads the lines that git gives to a pre-push or a pre-receive hook. Tags are no concern of the gate.
+pub fn updates(input: &str) -> Result<Vec<Update>> {
+    let mut found = Vec::new();
+    for line in input.lines().filter(|line| !line.trim().is_empty()) {
+        // From the right, since the local name in a pre-push line may hold spaces.
+        let (name, old, new) = match line.rsplitn(4, ' ').collect::<Vec<_>>().as_slice() {
+            [old, name, new, _] | [name, new, old] => (*name, *old, *new),
+            _ => {
+                return Err(Error::new(format!("`{line}` is not what git gives to a hook"))
+                    .hint("this option is for git's hooks"));
+            }
+        };
+        if let Some(branch) = name.strip_prefix("refs/heads/") {
+            found.push(Update { branch: branch.to_owned(), old: tip(old)?, new: tip(new)? });
+        }
+    }
+    Ok(found)
+}
+
+/// The pre-commit framework takes a pre-push hook's input, and passes on one ref in variables instead.
+pub fn described_by_pre_commit(project: &Project) -> Result<Option<(String, Option<Update>)>> {
+    let [remote, local, target] =
+        ["REMOTE_NAME", "LOCAL_BRANCH", "REMOTE_BRANCH"].map(|name| std::env::var(format!("PRE_COMMIT_{name}")).ok());
+    let Some(((remote, local), target)) = remote.zip(local).zip(target) else { return Ok(None) };
+    let Some(branch) = target.strip_prefix("refs/heads/") else { return Ok(Some((remote, None))) };
+    let old = project.repo.try_revision(&format!("refs/remotes/{remote}/{branch}"))?;
+    Ok(Some((remote, Some(Update { branch: branch.to_owned(), old, new: Some(project.repo.revision(&local)?) }))))
+}
+
+pub fn check(project: &Project, updates: &[Update], place: Place<'_>) -> Result<Report> {
+    let push = Push { project, updates, place };
+    let mut report = Report::default();
+    for update in updates {
+        let Judged { findings, states, is_index } = push.judge(update)?;
+        if findings.iter().any(Finding::is_error) {
+            report.is_index = is_index;
+            report.refused.push(update.branch.clone());
+        }
+        report.findings.extend(findings);
+        report.states = states.or(report.states);
+    }
+    crate::provenance::finding::tidy(&mut report.findings);
+    Ok(report)
+}
+
+struct Push<'a> {
+    project: &'a Project,
+    updates: &'a [Update],
+    place: Place<'a>,
+}
+
+impl Push<'_> {
+    /// Where a branch will stand on the receiving side once the push is through.
+    fn after(&self, branch: &str) -> Result<Option<ObjectId>> {
+        let repo = &self.project.repo;
+        match (self.updates.iter().find(|update| update.branch == branch).and_then(|update| update.new), self.place) {
+            (Some(pushed), _) => Ok(Some(pushed)),
+            (None, Place::Sender(remote)) if repo.remotes().iter().any(|known| known == remote) => {
+                repo.reference(&format!("refs/remotes/{remote}/{branch}"))
+            }
+            (None, Place::Server) => repo.local_tip(branch),
+            (None, _) => repo.leading_tip(branch),
+        }
+    }
+
+    /// As [`Self::after`], but a sender falls back on a branch that it has yet to push.
+    fn known(&self, branch: &str) -> Result<Option<ObjectId>> {
+        let (there, here) = (self.after(branch)?, self.project.repo.leading_tip(branch)?);
+        if let Place::Sender(remote) = self.place
+            && branch == INDEX_BRANCH
+            && self.updates.iter().all(|update| update.branch != branch)
+            && here.is_some_and(|here| Some(here) != there)
+        {
+            self.project
+                .notice(format!("the remote lacks the latest index. Push it with `git push {remote} {INDEX_BRANCH}`"));
+        }
+        Ok(there.or(here))
+    }
+
+    fn trunk_by(&self, commit: Option<ObjectId>) -> Result<Option<String>> {
+        let tree = self.project.repo.tree(commit)?;
+        let config = read_config(&tree)?.and_then(std::result::Result::ok);
+        config.map_or_else(|| index::trunk_named_by(&tree), |config| Ok(Some(config.trunk)))
+    }
+
+    fn judge(&self, update: &Update) -> Result<Judged> {
+        let (project, repo) = (self.project, &self.project.repo);
+        let has_old = update.old.map(|old| repo.has_object(old)).transpose()?.unwrap_or(false);
+        // The name comes from what is there already, so that a push cannot declare another branch trunk.
+        let by_old = self.trunk_by(update.old.filter(|_| has_old))?;
+        let by_index = self.trunk_by(repo.leading_tip(INDEX_BRANCH)?)?;
+        let is_trunk = [&by_old, &by_index].iter().any(|name| name.as_ref() == Some(&update.branch));
+        let by_new = self.trunk_by(update.new)?;
+        let is_ours = by_old.is_some() || by_new.is_some();
+        let Some(trunk) = by_index.or(by_old).or(by_new) else { return Ok(Judged::default()) };
+        let is_guarded = is_trunk || update.branch == trunk || update.branch == INDEX_BRANCH;
+
+        let Some(head) = update.new else {
+            let finding = Finding::new(
+                Rule::Immutable,
+                format!("deleting {} would lose its records", update.branch),
+                "keep the branch",
+            );
+            return Ok(Judged {
+                findings: (is_guarded && is_ours).then_some(finding).into_iter().collect(),
+                ..Judged::default()
+            });
+        };
+        let base = match update.old {
+            Some(old) if is_guarded && !has_old => {
+                let remote =
+                    if let Place::Sender(remote) = self.place { remote.to_owned() } else { repo.first_remote() };
+                let deepen = if repo.is_shallow() { " --unshallow" } else { "" };
+                let hint = format!(
+                    "fetch it with `git fetch{deepen} {remote} {old} '+refs/heads/*:refs/remotes/{}/*'`",
+                    repo.first_remote()
+                );
+                return Err(
+                    Error::new(format!("this clone lacks {old}, the tip that {} had before", update.branch)).hint(hint)
+                );
+            }
+            old if is_guarded => old,
+            _ if !is_ours && update.old.is_none() && self.fork(head, &trunk)?.is_none() => return Ok(Judged::default()),
+            _ => self.fork(head, &trunk)?,
+        };
+        let fixed = match (self.place, self.after(&trunk)?) {
+            (Place::Ci, _) => Fixed::default(),
+            // A server that has no index yet judges it when it arrives.
+            (Place::Server, trunk) => {
+                Fixed { trunk: Some(repo.tree(trunk)?), index: Some(repo.tree(self.after(INDEX_BRANCH)?)?) }
+            }
+            (Place::Sender(_), trunk) => {
+                let is_index = index::trunk_named_by(&repo.tree(Some(head))?)?.is_some();
+                let index = if is_index { None } else { self.known(INDEX_BRANCH)? };
+                let index =
+                    index.map_or_else(|| project.index_for(&repo.tree(Some(head))?), |tip| repo.tree(Some(tip)))?;
+                Fixed { trunk: Some(repo.tree(trunk)?), index: Some(index) }
+            }
+        };
+        let is_landing = is_guarded || matches!(self.place, Place::Ci);
+        change::judge(project, Change { base, head, is_merge: false, is_landing }, &fixed)
+    }
+
+    /// Where a topic branch left trunk or the index, whichever it descends from.
+    fn fork(&self, head: ObjectId, trunk: &str) -> Result<Option<ObjectId>> {
+        let repo = &self.project.repo;
+        let tips = [
+            self.after(trunk)?.or(repo.leading_tip(trunk)?),
+            self.after(INDEX_BRANCH)?.or(repo.leading_tip(INDEX_BRANCH)?),
+        ];
+        for tip in tips.iter().flatten() {
+            if let Some(fork) = repo.merge_base(*tip, head)? {
+                return Ok(Some(fork));
+            }
+        }
+        let is_narrow = repo.is_shallow() || (matches!(self.place, Place::Ci) && tips.contains(&None));
+        if is_narrow && self.trunk_by(Some(head))?.is_some() {
+            return Err(Error::new(format!("this clone lacks the history that joins the branch to {trunk}"))
+                .hint(repo.fetch_hint()));
+        }
+        Ok(None)
+    }
+}
