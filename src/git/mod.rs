@@ -66,7 +66,7 @@ impl Repo {
         let cwd = absolute(dir)?;
         let found = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
             &cwd,
-            gix::discover::upwards::Options::default(),
+            gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() },
             // Without its default slots, a repository that another user owns fails past 32 packs.
             |options, _| {
                 options

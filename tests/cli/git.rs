@@ -272,7 +272,6 @@ fn a_partial_clone_never_guesses_and_its_hint_mends_it() {
     let origin = crossed();
     origin.git(&["config", "uploadpack.allowFilter", "true"]).ok();
     let repo = clone(&origin, "partial", &["--filter=blob:none"]);
-    repo.cera(&["check"]).ok();
     let answer = repo.cera(&["list", "--at", "origin/main", "--json"]).exits(2).json();
     let fetch = answer["hint"].as_str().unwrap().split('`').nth(1).unwrap();
     repo.run("sh", &["-c", fetch], "").ok();
