@@ -127,7 +127,11 @@ impl<'a> Assessor<'a> {
 
 /// The links that await assessment among those selected, where `introduced` gives what `--all` stands for.
 /// Selecting nothing gives all that are due.
-pub fn choose(graph: &Graph<'_>, selection: &Selection, introduced: &dyn Fn() -> Result<Vec<Finding>>) -> Result<Vec<Finding>> {
+pub fn choose(
+    graph: &Graph<'_>,
+    selection: &Selection,
+    introduced: &dyn Fn() -> Result<Vec<Finding>>,
+) -> Result<Vec<Finding>> {
     let mut found = if selection.all { introduced()? } else { Vec::new() };
     let premise = selection.premise.as_deref().map(|name| lookup::premise(graph, name)).transpose()?;
     let lineage = premise.as_ref().map(|premise| graph.lineage(premise));
