@@ -29,7 +29,7 @@ pub struct Report {
 
 impl From<Judged> for Report {
     fn from(Judged { findings, states, is_index }: Judged) -> Self {
-        Self { findings, states, is_index, ..Self::default() }
+        Self { findings, is_index, states, ..Self::default() }
     }
 }
 

@@ -178,11 +178,11 @@ impl<'a> Integration<'a> {
                 self.state.finished = Some(finished);
             }
         }
-        if from != self.tip.to_string() {
+        if from != self.tip {
             self.merge(repo.revision(&from)?, self.tip, |_| true)?;
         }
         // Logs are not the integrator's to write, so the folder has all that the index has gained.
-        if self.state.base != self.tip.to_string() {
+        if self.state.base != self.tip {
             for file in self.base.index.list(LOG)?.iter().filter(|file| !self.dir.join(&file.path).exists()) {
                 self.write(&file.path, Some(&self.base.index.content(file)?))?;
             }
@@ -194,8 +194,7 @@ impl<'a> Integration<'a> {
     /// Deletes the integration's branch, unless someone has committed to it or has it checked out.
     pub(super) fn drop_branch(&self) -> Result<()> {
         let repo = &self.project.repo;
-        let ours =
-            |tip: &ObjectId| self.state.finished.as_ref().is_some_and(|finished| finished.commit == tip.to_string());
+        let ours = |tip: &ObjectId| self.state.finished.as_ref().is_some_and(|finished| finished.commit == *tip);
         if let Some(tip) = repo.local_tip(&self.branch())?.filter(ours) {
             // A branch that stays behind is only clutter.
             let _ = repo.move_branch(&self.branch(), Some(tip), None);
