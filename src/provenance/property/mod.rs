@@ -21,7 +21,7 @@ use self::branch::Branch;
 use super::finding::Rule;
 use crate::record::id::CheckpointId;
 
-const SEEDS: u64 = 16;
+const SEEDS: u64 = 20;
 const STEPS: usize = 30;
 const BRANCHES: usize = 3;
 

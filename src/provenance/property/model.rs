@@ -326,6 +326,7 @@ impl Model {
         let heads = self.heads(&map.session);
         let earlier = heads.iter().chain(&map.continues).filter_map(|name| self.maps[name].entries.get(end));
         *dependence != Dependence::ChallengedBy
+            && (map.entries.contains_key(id) || after.state(&id.clone().into()) == State::Live)
             && !earlier.chain(self.last_live(end)).any(|old| declares(end, old))
             && !self.needs(id).contains(need)
     }
