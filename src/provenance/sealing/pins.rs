@@ -154,8 +154,11 @@ impl Job<'_> {
             .filter(|edge| edge.link != Dependence::Replaces && !kept.iter().any(|other| other.same_link(edge)))
         {
             let Some(form) = after.premise_form(edge) else { continue };
+            // Among an amendment's verdicts are those that it carries, which may speak of other texts.
             let assessed = verdicts.iter().any(|binding| {
                 (&binding.entry, binding.link, &binding.premise) == (&edge.entry, edge.link, &edge.premise)
+                    && binding.form == *form
+                    && (binding.text == claim.current().text || texts.contains(&binding.text))
                     && binding.verdict.as_ref().is_some_and(|verdict| verdict.impact != Impact::Deferred)
             });
             let settled = texts.iter().any(|text| self.before.is_settled(edge, (&claim.id, *text), &form));

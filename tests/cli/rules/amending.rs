@@ -88,3 +88,12 @@ fn amending_a_premise_does_not_vouch_for_a_text_that_it_never_met() {
     repo.rework("S4", &[], "\n## Next\n\nOnce more.\n", AMEND).ok();
     assert_eq!(repo.owes(), ["cascade-due RP-S3-001 ASM-S4-001"]);
 }
+
+#[test]
+fn a_carried_assessment_of_an_older_premise_does_not_let_a_link_go() {
+    let repo = unlanded_chain();
+    repo.revise("S1", "50 jobs", "60 jobs", &["--defer", "Later"]).ok();
+    repo.rework("S2", &[], &change(LOAD, "DEC-1: none. Still low."), &[]).ok();
+    repo.revise("S1", "60 jobs", "900 jobs", &["--defer", "Later"]).ok();
+    repo.revise("S2", QUEUE_LINK, "", AMEND).exits(1).says("in the same draft");
+}
