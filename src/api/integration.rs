@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{findings, reading, recording};
+use crate::record::layout::INDEX_BRANCH;
 use crate::workflow::integration::inbox::Item;
 use crate::workflow::integration::{Started, decide, finish};
 
@@ -22,7 +23,7 @@ pub fn decided(report: &decide::Report) -> Value {
 
 pub fn finished(report: &finish::Report) -> Value {
     json!({
-        "branch": if report.is_landed { crate::record::layout::INDEX_BRANCH } else { &report.branch },
+        "branch": if report.is_landed { INDEX_BRANCH } else { &report.branch },
         "commit": report.commit.to_string(),
         "log": report.log.path,
         "title": report.log.front.focus,
@@ -34,6 +35,10 @@ pub fn finished(report: &finish::Report) -> Value {
 
 pub fn landed(decided: &decide::Report, report: &finish::Report) -> Value {
     super::joined(self::decided(decided), finished(report))
+}
+
+pub fn joined(joined: &finish::Joined) -> Value {
+    json!({ "branch": INDEX_BRANCH, "commit": joined.commit.to_string(), "next": joined.pushes })
 }
 
 pub fn aborted(aborted: &finish::Aborted) -> Value {

@@ -4,7 +4,6 @@ use super::assess;
 use super::context::{Context, Outcome};
 use crate::error::Result;
 use crate::render::findings::{Answer, findings};
-use crate::workflow::index;
 use crate::workflow::integration::{Integration, decide, finish, inbox};
 use crate::{api, render};
 
@@ -109,11 +108,14 @@ impl Args {
             Action::Finish(Ending { reason, push }) => {
                 finished(context, &Integration::open(project)?.finish(reason.as_deref(), push)?)
             }
-            Action::Land(_) if !Integration::is_open(project) && index::join(project)? => context.answer(
-                true,
-                || serde_json::json!({}),
-                |page| _ = page.line("Merged the remote's index into yours, which can now be pushed."),
-            ),
+            Action::Land(Ending { push, .. }) if !Integration::is_open(project) => {
+                let joined = finish::join(project, push)?;
+                context.answer(
+                    true,
+                    || api::integration::joined(&joined),
+                    |page| render::integration::joined(page, &joined),
+                )
+            }
             Action::Land(Ending { reason, push }) => {
                 finished(context, &Integration::open(project)?.land(reason.as_deref(), push)?)
             }

@@ -98,9 +98,17 @@ impl Repo {
 
     /// Of a branch's local and remote-tracking tips, the one that is ahead. If neither is, the shared one.
     pub fn leading_tip(&self, branch: &str) -> Result<Option<ObjectId>> {
+        Ok(self.compare_tips(branch)?.0)
+    }
+
+    /// The leading tip, and whether that leaves out commits of the local branch.
+    pub fn compare_tips(&self, branch: &str) -> Result<(Option<ObjectId>, bool)> {
         Ok(match (self.local_tip(branch)?, self.remote_tip(branch)?) {
-            (Some(local), Some(remote)) if !self.is_ancestor(remote, local)? => Some(remote),
-            (local, remote) => local.or(remote),
+            (Some(local), Some(remote)) => match self.merge_base(local, remote)? {
+                fork if fork == Some(remote) => (Some(local), false),
+                fork => (Some(remote), fork != Some(local)),
+            },
+            (local, remote) => (local.or(remote), false),
         })
     }
 

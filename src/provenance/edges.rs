@@ -225,6 +225,7 @@ impl Graph<'_> {
             Cover::Deferred
         } else if bindings.iter().any(|bound| bound.record.is_on_index() && !self.has_seen(&bound.form))
             || (claim.in_session().is_none() && claim.promoted.is_some())
+            || form.iter().filter_map(|(member, _)| member.entry()).chain([&claim.id]).any(|id| self.lags(id))
         {
             Cover::Unseen
         } else {
@@ -233,7 +234,7 @@ impl Graph<'_> {
     }
 
     /// Whether this store holds every text in a form.
-    pub(super) fn has_seen(&self, form: &Form) -> bool {
+    pub fn has_seen(&self, form: &Form) -> bool {
         form.iter().all(|(member, text)| member.entry().is_none_or(|id| self.wording(id, *text).is_some()))
     }
 

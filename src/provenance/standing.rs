@@ -50,7 +50,21 @@ impl Graph<'_> {
 
     /// Whether a session has had a word on a promoted claim that no integration has considered.
     pub fn is_behind(&self, claim: &Claim) -> bool {
-        claim.promoted.is_some() && (!claim.current().record.is_on_index() || !self.unconsidered(claim).is_empty())
+        let is_revised = !claim.current().record.is_on_index() && !self.lacks_considered(claim);
+        claim.promoted.is_some() && (is_revised || !self.unconsidered(claim).is_empty())
+    }
+
+    /// Whether it is this branch that is behind: the index's wording comes from a checkpoint that it lacks.
+    pub(super) fn lags(&self, id: &EntryId) -> bool {
+        self.claim(id).is_some_and(|claim| {
+            claim.promoted.as_ref().is_some_and(|index| index.text != claim.current().text)
+                && self.lacks_considered(&claim)
+        })
+    }
+
+    fn lacks_considered(&self, claim: &Claim) -> bool {
+        let considered = claim.promoted.as_ref().and_then(|index| index.record.front.origin_checkpoint.as_ref());
+        considered.is_some_and(|name| self.home(&claim.id).find(name).is_none())
     }
 
     /// The session entries that retire a promoted claim and have been neither taken in nor overruled.

@@ -124,6 +124,14 @@ fn fresh_read(page: &mut Page, report: &finish::Report) {
     }
 }
 
+pub fn joined(page: &mut Page, joined: &finish::Joined) {
+    page.line(format!("No integration is open. Your {INDEX_BRANCH} has all that was fetched from the remote's."));
+    match joined.pushes.as_slice() {
+        [] => page.line("It has been pushed."),
+        pushes => page.text("Next: ").put(Tone::Strong, pushes.join("; ")).end(),
+    };
+}
+
 pub fn aborted(page: &mut Page, aborted: &finish::Aborted) {
     match &aborted.kept {
         None => _ = page.line("Closed the integration. It had changed nothing."),

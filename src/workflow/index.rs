@@ -90,11 +90,8 @@ pub fn ready(project: &Project, config: &Config) -> Result<Readied> {
 /// Whether the local and the remote index each have commits that the other lacks.
 pub fn diverged(project: &Project) -> Result<Option<(ObjectId, ObjectId)>> {
     let repo = &project.repo;
-    let Some((local, remote)) = repo.local_tip(INDEX_BRANCH)?.zip(repo.remote_tip(INDEX_BRANCH)?) else {
-        return Ok(None);
-    };
-    let fork = repo.merge_base(local, remote)?;
-    Ok((fork != Some(local) && fork != Some(remote)).then_some((local, remote)))
+    let (remote, has_diverged) = repo.compare_tips(INDEX_BRANCH)?;
+    Ok(repo.local_tip(INDEX_BRANCH)?.zip(remote).filter(|_| has_diverged))
 }
 
 /// Merges a diverged local index into the remote's, so that it can be pushed. Returns whether it had to.

@@ -1,6 +1,7 @@
 //! `cera init`: sets up a project, or a fresh clone of one.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::index::{self, Readied};
 use super::project::{Project, broken_config, read_config};
@@ -35,6 +36,7 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
     if let Some(trunk) = index::trunk_named_by(&work)? {
         return Err(Error::new("this is a checkout of the index").hint(format!("switch to {trunk} first")));
     }
+    let mut inherited = None;
     let config = match found {
         Some(config) if trunk.is_some_and(|asked| asked != config.trunk) => {
             return Err(
@@ -42,7 +44,11 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
             );
         }
         Some(config) => config,
-        None => Config::new(&choose_trunk(&project, trunk)?),
+        None => {
+            let trunk = choose_trunk(&project, trunk)?;
+            inherited = config_on(&repo, &trunk)?;
+            inherited.as_ref().map_or_else(|| Config::new(&trunk), |(config, _)| config.clone())
+        }
     };
 
     let readied = index::ready(&project, &config)?;
@@ -51,7 +57,8 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
         changes.push((CONFIG.to_owned(), Some(with_index(&work.read(CONFIG)?.unwrap_or_default()).into_bytes())));
     }
     let config = Config { index: true, ..config };
-    for (path, fresh) in [(CONFIG, config.template()), (IGNORE.0, IGNORE.1.to_owned())] {
+    let text = inherited.map_or_else(|| config.template(), |(_, text)| with_index(&text));
+    for (path, fresh) in [(CONFIG, text), (IGNORE.0, IGNORE.1.to_owned())] {
         if head.find(path)?.is_none() && changes.iter().all(|(other, _)| other != path) {
             changes.push((path.to_owned(), Some(work.read(path)?.unwrap_or_else(|| fresh.into_bytes()))));
         }
@@ -83,6 +90,17 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
         hooks: if install_hooks { hooks::install(&repo, hooks::LOCAL)? } else { Vec::new() },
         advice,
     })
+}
+
+/// Trunk's config and its text, for a checkout that is older than that. It knows whether there is an index.
+fn config_on(repo: &Arc<Repo>, trunk: &str) -> Result<Option<(Config, Vec<u8>)>> {
+    for tip in repo.tips(trunk)? {
+        let tree = repo.tree(Some(tip))?;
+        if let Some((Ok(config), text)) = read_config(&tree)?.zip(tree.read(CONFIG)?) {
+            return Ok(Some((config, text)));
+        }
+    }
+    Ok(None)
 }
 
 fn choose_trunk(project: &Project, asked: Option<&str>) -> Result<String> {

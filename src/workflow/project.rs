@@ -68,7 +68,10 @@ impl Project {
         if let Some(tip) = self.index.get() {
             return Ok(*tip);
         }
-        let tip = self.repo.leading_tip(INDEX_BRANCH)?;
+        let (tip, has_diverged) = self.repo.compare_tips(INDEX_BRANCH)?;
+        if has_diverged {
+            self.notice(format!("your {INDEX_BRANCH} and the remote's have diverged, so the remote's is used. Join them with `cera integrate land`"));
+        }
         Ok(*self.index.get_or_init(|| tip))
     }
 

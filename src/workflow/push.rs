@@ -6,7 +6,8 @@ use super::project::read_config;
 use super::{Project, index};
 use crate::error::{Error, Result};
 use crate::git::ObjectId;
-use crate::provenance::finding::{Finding, Rule};
+use crate::provenance::finding::{self, Finding, Rule, shell_word};
+use crate::provenance::{Graph, gate};
 use crate::record::layout::INDEX_BRANCH;
 
 /// One branch of a push. A tip is `None` where the branch does not exist.
@@ -73,7 +74,12 @@ pub fn check(project: &Project, updates: &[Update], place: Place<'_>) -> Result<
         report.findings.extend(findings);
         report.states = states.or(report.states);
     }
-    crate::provenance::finding::tidy(&mut report.findings);
+    if report.refused.is_empty() {
+        let joint = push.jointly()?;
+        report.refused.extend((!joint.is_empty()).then(|| INDEX_BRANCH.to_owned()));
+        report.findings.extend(joint);
+    }
+    finding::tidy(&mut report.findings);
     Ok(report)
 }
 
@@ -140,19 +146,11 @@ impl Push<'_> {
                 ..Judged::default()
             });
         };
+        if update.branch == INDEX_BRANCH && index::trunk_named_by(&repo.tree(Some(head))?)?.is_none() {
+            return Ok(Judged { findings: vec![index::no_longer_an_index()], is_index: true, states: None });
+        }
         let base = match update.old {
-            Some(old) if is_guarded && !has_old => {
-                let remote =
-                    if let Place::Sender(remote) = self.place { remote.to_owned() } else { repo.first_remote() };
-                let deepen = if repo.is_shallow() { " --unshallow" } else { "" };
-                let hint = format!(
-                    "fetch it with `git fetch{deepen} {remote} {old} '+refs/heads/*:refs/remotes/{}/*'`",
-                    repo.first_remote()
-                );
-                return Err(
-                    Error::new(format!("this clone lacks {old}, the tip that {} had before", update.branch)).hint(hint)
-                );
-            }
+            Some(old) if is_guarded && !has_old => return Err(self.unknown_tip(&update.branch, old)),
             old if is_guarded => old,
             _ if !is_ours && update.old.is_none() && self.fork(head, &trunk)?.is_none() => return Ok(Judged::default()),
             _ => self.fork(head, &trunk)?,
@@ -173,6 +171,39 @@ impl Push<'_> {
         };
         let is_landing = is_guarded || matches!(self.place, Place::Ci);
         change::judge(project, Change { base, head, is_merge: false, is_landing }, &fixed)
+    }
+
+    fn unknown_tip(&self, branch: &str, old: ObjectId) -> Error {
+        let repo = &self.project.repo;
+        let (first, deepen) = (repo.first_remote(), if repo.is_shallow() { " --unshallow" } else { "" });
+        match self.place {
+            Place::Sender(remote) => {
+                let then = if branch == INDEX_BRANCH { "run `cera integrate land`" } else { "merge or rebase" };
+                Error::new(format!("the remote's {branch} has commits that this clone lacks")).hint(format!(
+                    "fetch them with `git fetch {} {}`, then {then}",
+                    shell_word(remote),
+                    shell_word(branch)
+                ))
+            }
+            _ => Error::new(format!("this clone lacks {old}, the tip that {branch} had before")).hint(format!(
+                "fetch it with `git fetch{deepen} {first} {old} '+refs/heads/*:refs/remotes/{first}/*'`"
+            )),
+        }
+    }
+
+    /// Each branch is judged with the other's new tip held fixed, so a debt that both bring would
+    /// pass as old on either side. This compares the two old tips with the two new ones.
+    fn jointly(&self) -> Result<Vec<Finding>> {
+        let (project, repo) = (self.project, &self.project.repo);
+        let tips =
+            |branch: &str| self.updates.iter().find(|one| one.branch == branch).and_then(|one| one.old.zip(one.new));
+        let Some(index) = tips(INDEX_BRANCH) else { return Ok(Vec::new()) };
+        let Some(trunk) = self.trunk_by(Some(index.0))?.and_then(|trunk| tips(&trunk)) else { return Ok(Vec::new()) };
+        let state = |trunk, index| project.pair(repo.tree(Some(trunk))?, &repo.tree(Some(index))?);
+        let (base, head) = (state(trunk.0, index.0)?, state(trunk.1, index.1)?);
+        let mut findings = gate::introduced(&Graph::new(&base), &Graph::new(&head), &head.since(&base), &|_| true);
+        findings.retain(|finding| finding.rule == Rule::CascadeDue);
+        Ok(findings)
     }
 
     /// Where a topic branch left trunk or the index, whichever it descends from.

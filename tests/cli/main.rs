@@ -3,11 +3,15 @@
 #![expect(clippy::unwrap_used, reason = "a test should stop where it goes wrong")]
 
 mod checkouts;
+mod curating;
 mod drafts;
 mod eips;
 mod git;
 mod harness;
 mod hooks;
+mod index;
+mod integrate;
+mod push;
 mod reading;
 mod recording;
 mod rules;

@@ -1,21 +1,22 @@
 //! `integrate finish`, `land` and `abort`: the ways in which an integration ends.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::folder::{self, Decision, Finished};
+use super::decide::checked;
+use super::folder::{self, discard, set_aside};
+use super::state::{self, Decision, Round};
 use super::{Integration, Plan, request};
-use crate::error::{At, Error, Result};
+use crate::error::{Error, Result};
 use crate::git::ObjectId;
-use crate::provenance::finding::Finding;
+use crate::provenance::finding::{Finding, shell_word};
 use crate::provenance::{Facts, Graph, State};
 use crate::recall::Card;
 use crate::record::id::PAGES;
-use crate::record::layout::{INDEX_BRANCH, LOG};
-use crate::record::seal::Act;
-use crate::record::{Record, index, lines};
-use crate::workflow::Project;
+use crate::record::layout::{INDEX_BRANCH, INTEGRATION, LOG};
+use crate::record::seal::{Act, Binding};
+use crate::record::{Record, index};
+use crate::workflow::{self, Project};
 
 pub struct Report {
     pub branch: String,
@@ -43,9 +44,7 @@ pub struct Aborted {
 impl Integration<'_> {
     /// Gives `reason` to each entry that was edited by hand since its last decision.
     fn explain(&mut self, reason: &str) -> Result<()> {
-        if !reason.contains(char::is_alphanumeric) {
-            return Err(Error::new("the reason is empty").hint("say why, for the reviewer and for the log"));
-        }
+        let reason = checked(reason)?;
         let plan = self.plan()?;
         let mut said = self.state.said.clone();
         for entry in plan.delta.added.iter().flat_map(|record| record.entries()) {
@@ -57,13 +56,7 @@ impl Integration<'_> {
                     None if is_new => Act::Added,
                     _ => Act::Updated,
                 };
-                said.decisions.push(Decision {
-                    act,
-                    entry: entry.id.clone(),
-                    reason: lines::one_line(reason),
-                    text: entry.fingerprint,
-                    dependants: None,
-                });
+                said.decisions.push(Decision::new(act, entry, &reason));
             }
         }
         Self::check_secrets(&self.plan_with(&said, &[])?)?;
@@ -87,17 +80,27 @@ impl Integration<'_> {
             return Err(Error::refused("this integration changes nothing", Vec::new()).hint(hint));
         };
         let (branch, tree) = (self.branch(), repo.write_tree(Some(self.tip), &plan.changes)?);
+        if repo.tips(&branch)?.into_iter().any(|tip| self.is_foreign(tip)) {
+            let hint = format!(
+                "copy what should stay into {INTEGRATION}/, then delete or rename that branch, here and on the remote"
+            );
+            return Err(Error::refused(
+                format!("{branch} holds work that did not start from this integration"),
+                Vec::new(),
+            )
+            .hint(hint));
+        }
         let old = repo.local_tip(&branch)?;
         let is_same = |old: &ObjectId| {
             repo.tree(Some(*old)).is_ok_and(|was| was.id() == Some(tree))
                 && repo.is_ancestor(self.tip, *old).unwrap_or(false)
         };
         let commit = old.filter(is_same).map_or_else(|| repo.commit_tree(tree, &[self.tip], &message(&log)), Ok)?;
-        let mut logs = self.state.finished.take().map(|finished| finished.logs).unwrap_or_default();
-        logs.retain(|(path, _)| *path != log.path);
-        logs.push((log.path.clone(), self.state.said.clone()));
         repo.move_branch(&branch, old, Some(commit))?;
-        self.state.finished = Some(Finished { commit: commit.to_string(), logs });
+        let is_first_pin = |binding: &&Binding| binding.verdict.is_none() && binding.after.is_none();
+        self.state.said.pins = log.bindings.iter().filter(is_first_pin).cloned().collect();
+        let said = self.state.said.clone();
+        self.state.rounds.push(Round { log: log.path.clone(), said, commits: vec![commit.to_string()] });
         self.save()?;
         // Merging with what others do is simplest when the folder has the very text that was committed.
         for (path, content) in plan.changes.iter().filter(|(path, _)| !path.starts_with(LOG)) {
@@ -105,16 +108,41 @@ impl Integration<'_> {
         }
         let mut report = self.report(plan, log, commit);
         if let Some(remote) = repo.remotes().first() {
+            self.warn_of_unpushed_trunk(remote)?;
             let is_ahead = repo.remote_tip(INDEX_BRANCH)? != Some(self.tip);
             let is_replaced = repo.remote_tip(&branch)?.is_some_and(|pushed| pushed != commit);
             report.link = request::link(repo, remote, &branch);
             for (branch, replace) in
                 is_ahead.then_some((INDEX_BRANCH, false)).into_iter().chain([(branch.as_str(), is_replaced)])
             {
-                report.publish(self.project, branch, replace, push)?;
+                report.pushes.extend(publish(self.project, branch, replace, push)?);
             }
+        } else {
+            publish(self.project, &branch, false, push)?;
         }
         Ok(report)
+    }
+
+    /// Whether replacing this tip of the integration's branch would lose someone's work.
+    fn is_foreign(&self, tip: ObjectId) -> bool {
+        let repo = &self.project.repo;
+        let known = self.state.rounds.iter().flat_map(|round| &round.commits);
+        let mut known = known.filter_map(|hex| ObjectId::from_hex(hex.as_bytes()).ok()).chain([self.tip]);
+        !self.state.has_taken_in(tip) && !known.any(|commit| repo.is_ancestor(tip, commit).unwrap_or(false))
+    }
+
+    /// The remote checks the index against its own trunk, which may lack what this one has.
+    fn warn_of_unpushed_trunk(&self, remote: &str) -> Result<()> {
+        let Some(trunk) = workflow::index::trunk_named_by(&self.base.index)? else { return Ok(()) };
+        let repo = &self.project.repo;
+        let shared = self.project.pair(repo.tree(repo.remote_tip(&trunk)?)?, &self.base.index)?;
+        if !self.base.since(&shared).added.is_empty() {
+            self.project.notice(format!(
+                "{remote} lacks sessions that your {trunk} has. Push them first: `git push {remote} {}`",
+                shell_word(&trunk)
+            ));
+        }
+        Ok(())
     }
 
     fn report(&self, plan: Plan, log: Arc<Record>, commit: ObjectId) -> Report {
@@ -146,31 +174,41 @@ impl Integration<'_> {
         repo.move_branch(INDEX_BRANCH, old, Some(report.commit))?;
         self.drop_branch()?;
         discard(self.project, &self.dir)?;
-        let mut report = Report { is_landed: true, pushes: Vec::new(), link: None, ..report };
-        report.publish(self.project, INDEX_BRANCH, false, push)?;
-        Ok(report)
+        let pushes = publish(self.project, INDEX_BRANCH, false, push)?.into_iter().collect();
+        Ok(Report { is_landed: true, pushes, link: None, ..report })
     }
 }
 
-impl Report {
-    /// Pushes a branch, or else notes the command that would.
-    fn publish(&mut self, project: &Project, branch: &str, replace: bool, push: bool) -> Result<()> {
-        match project.repo.remotes().first() {
-            Some(remote) if push => project
-                .repo
-                .push(remote, branch, replace)
-                .map_err(|error| error.hint(format!("the commit is safe on {branch}"))),
-            Some(remote) => {
-                self.pushes
-                    .push(format!("git push {}{remote} {branch}", if replace { "--force-with-lease " } else { "" }));
-                Ok(())
-            }
-            None if push => {
-                Err(Error::new("there is no remote to push to").hint(format!("the commit is safe on {branch}")))
-            }
-            None => Ok(()),
-        }
+/// Pushes a branch, or else gives the command that would.
+fn publish(project: &Project, branch: &str, replace: bool, push: bool) -> Result<Option<String>> {
+    let safe = |error: Error| error.hint(format!("the commit is safe on {branch}"));
+    match project.repo.remotes().first() {
+        Some(remote) if push => project.repo.push(remote, branch, replace).map(|()| None).map_err(safe),
+        Some(remote) => Ok(Some(format!(
+            "git push {}{} {branch}",
+            if replace { "--force-with-lease " } else { "" },
+            shell_word(remote)
+        ))),
+        None if push => Err(safe(Error::new("there is no remote to push to"))),
+        None => Ok(None),
     }
+}
+
+/// The index after `land` with no integration open.
+pub struct Joined {
+    pub commit: ObjectId,
+    pub pushes: Vec<String>,
+}
+
+/// Joins a diverged local index with the remote's, and publishes one that is ahead.
+pub fn join(project: &Project, push: bool) -> Result<Joined> {
+    let _lock = project.repo.lock()?;
+    workflow::index::join(project)?;
+    let commit = project.required_index()?;
+    if project.repo.remotes().is_empty() || project.repo.remote_tip(INDEX_BRANCH)? == Some(commit) {
+        return Err(super::none_open());
+    }
+    Ok(Joined { commit, pushes: publish(project, INDEX_BRANCH, false, push)?.into_iter().collect() })
 }
 
 fn message(log: &Record) -> String {
@@ -183,40 +221,21 @@ fn message(log: &Record) -> String {
     format!("{}\n{reasons}", log.front.focus).replace(|c: char| c.is_control() && c != '\n', " ")
 }
 
-/// Moves the folder out of the way in one step, so that half of it is never taken for an edit.
-fn set_aside(project: &Project, dir: &std::path::Path) -> Result<PathBuf> {
-    let shelf = project.repo.root()?.join(crate::record::layout::DRAFTS);
-    let place =
-        fs::create_dir_all(&shelf).and_then(|()| tempfile::Builder::new().prefix("aborted-").tempdir_in(&shelf));
-    let place = place.at("create a folder in", &shelf)?.keep();
-    fs::remove_dir(&place).and_then(|()| fs::rename(dir, &place)).at("move", dir)?;
-    Ok(place)
-}
-
-fn discard(project: &Project, dir: &std::path::Path) -> Result<()> {
-    let place = set_aside(project, dir)?;
-    fs::remove_dir_all(&place).at("remove", &place)
-}
-
 /// Closes the integration. It must work however broken that is, so it reads as little as it can.
 pub fn abort(project: &Project) -> Result<Aborted> {
     let (repo, dir) = (&project.repo, Integration::folder(project)?);
     let _lock = repo.lock()?;
     if !dir.exists() {
-        return Err(Error::new("no integration is open"));
+        return Err(super::none_open());
     }
-    let state = folder::read_state(&dir).ok();
+    let state = state::State::read(&dir).ok();
     let edits = state
         .as_ref()
         .and_then(|state| folder::edits(&dir, &repo.tree(Some(repo.revision(&state.base).ok()?)).ok()?).ok());
-    let decisions = state.as_ref().map_or(0, |state| {
-        state.said.decisions.len()
-            + state.said.verdicts.len()
-            + state.said.considered.iter().filter(|one| one.reason.is_some()).count()
-    });
+    let decisions = state.as_ref().map_or(0, |state| state.said.count());
     let is_idle = decisions == 0 && edits.as_ref().is_some_and(Vec::is_empty);
     let kept = if is_idle { discard(project, &dir).map(|()| None)? } else { Some(set_aside(project, &dir)?) };
-    let branch = state.filter(|state| state.finished.is_some()).map(|state| format!("cera-integrate/{}", state.id));
+    let branch = state.filter(|state| !state.rounds.is_empty()).map(|state| state.branch());
     Ok(Aborted {
         edited: edits.unwrap_or_default().into_iter().map(|(path, _)| path).collect(),
         decisions,

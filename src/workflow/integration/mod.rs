@@ -1,15 +1,92 @@
 //! `cera integrate`: curating the index.
 //!
-//! An open integration is a plain folder that holds a copy of the index, and a state file with the
-//! reasons and assessments given so far (`folder`). Commands edit both (`decide`). What they amount
-//! to is worked out afresh each time (`plan`), and only `finish` writes to git.
+//! An open integration is a plain `folder` that holds a copy of the index, and a `state` file with
+//! the reasons and assessments given so far. Every command first takes in what others did
+//! (`catch_up`), and may then edit both (`decide`). What they amount to is worked out afresh each
+//! time (`plan`, `log`), and only `finish` commits it.
 
+mod catch_up;
 pub mod decide;
 pub mod finish;
 mod folder;
 pub mod inbox;
+mod log;
 mod plan;
 mod request;
+mod state;
 
-pub use self::folder::{Integration, Started};
+use std::path::PathBuf;
+
 pub use self::plan::Plan;
+use self::state::State;
+use super::{Project, index};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::git::{Lock, ObjectId};
+use crate::record::layout::{INDEX_BRANCH, INTEGRATION};
+use crate::store::Snapshot;
+
+pub struct Integration<'a> {
+    project: &'a Project,
+    pub dir: PathBuf,
+    state: State,
+    /// Trunk, and the index as it stands.
+    pub base: Snapshot,
+    tip: ObjectId,
+    is_new: bool,
+    _lock: Lock,
+}
+
+pub struct Started {
+    pub branch: String,
+    pub dir: PathBuf,
+    /// Whether it was open already, and has been left as it was.
+    pub existed: bool,
+}
+
+fn none_open() -> Error {
+    Error::new("no integration is open").hint("run `cera integrate start`")
+}
+
+impl<'a> Integration<'a> {
+    pub fn folder(project: &Project) -> Result<PathBuf> {
+        disk::inside(project.repo.root()?, INTEGRATION)
+    }
+
+    pub fn is_open(project: &Project) -> bool {
+        Self::folder(project).is_ok_and(|dir| dir.join(state::FILE).exists())
+    }
+
+    /// The open integration, or else a new one.
+    pub fn start(project: &'a Project) -> Result<Self> {
+        let lock = project.repo.lock()?;
+        if index::join(project)? {
+            project.notice(format!("your {INDEX_BRANCH} and the remote's had diverged, and have been merged"));
+        }
+        let (dir, tip) = (Self::folder(project)?, project.required_index()?);
+        let index = project.repo.tree(Some(tip))?;
+        let base = project.pair(project.repo.tree(Some(project.trunk_for(&index)?))?, &index)?;
+        let is_new = !Self::is_open(project);
+        let state = if is_new { folder::copy(&dir, &index, tip)? } else { State::read(&dir)? };
+        let mut integration = Self { project, dir, state, base, tip, is_new, _lock: lock };
+        integration.catch_up()?;
+        Ok(integration)
+    }
+
+    pub fn open(project: &'a Project) -> Result<Self> {
+        if Self::is_open(project) { Self::start(project) } else { Err(none_open()) }
+    }
+
+    pub fn branch(&self) -> String {
+        self.state.branch()
+    }
+
+    pub fn started(&self) -> Started {
+        Started { branch: self.branch(), dir: self.dir.clone(), existed: !self.is_new }
+    }
+
+    fn save(&self) -> Result<()> {
+        self.project.repo.intact()?;
+        disk::write(&self.dir.join(state::FILE), self.state.json())
+    }
+}

@@ -1,25 +1,21 @@
 //! What an open integration amounts to: sealed files, a log, and what the gate says of them.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
-use super::Integration;
-use super::folder::{Decision, Said};
+use super::state::Said;
+use super::{Integration, log};
 use crate::error::{Error, Result};
 use crate::git::Change;
-use crate::provenance::finding::{self, Finding, Rule, counted, listed};
+use crate::provenance::finding::{self, Finding, Rule};
 use crate::provenance::gate::Delta;
 use crate::provenance::sealing::index::{self as sealing, Curation, Edit};
 use crate::provenance::{Facts, Graph, Overlay, curation};
-use crate::record::digest::name_hash;
 use crate::record::draft::{self, Draft};
-use crate::record::front::Front;
 use crate::record::layout::{self, CONFIG, ENTRIES, INDEX_README, INTEGRATION, LOG, Role};
-use crate::record::seal::{self, Act, Action, Binding, SealLine};
-use crate::record::{Flaw, Record, index, secrets};
+use crate::record::seal::Binding;
+use crate::record::{Record, index, secrets};
 use crate::store::Snapshot;
 use crate::workflow::index::no_longer_an_index;
-use crate::workflow::project::today;
 
 pub struct Plan {
     /// The files to commit, the log among them.
@@ -104,8 +100,8 @@ impl Integration<'_> {
                 plan.delta.added.push(record);
             }
         }
-        let actions = actions(said, &plan.delta);
-        let bindings = [curated.pins, curated.verdicts].concat();
+        let actions = log::actions(said, &plan.delta);
+        let bindings = [self.held(curated.pins, &said.pins), curated.verdicts].concat();
         if !(plan.changes.is_empty() && actions.is_empty() && bindings.is_empty() && said.considered.is_empty()) {
             let (path, text) = self.log(said, &plan, actions, bindings, author);
             let log = Arc::new(Record::read(&path, text.as_bytes()));
@@ -116,6 +112,19 @@ impl Integration<'_> {
         plan.findings = in_folder([std::mem::take(&mut plan.findings), curated.warnings, found].concat());
         self.project.repo.intact()?;
         Ok(plan)
+    }
+
+    /// Keeps a new link pinned to what its premise said when it was first finished. If the premise
+    /// has changed on trunk or the index since, the link is then due.
+    fn held(&self, mut pins: Vec<Binding>, finished: &[Binding]) -> Vec<Binding> {
+        let graph = Graph::new(&self.base);
+        for pin in pins.iter_mut().filter(|pin| pin.after.is_none()) {
+            let is_same = |old: &&Binding| (&old.entry, old.link, &old.premise) == (&pin.entry, pin.link, &pin.premise);
+            if let Some(old) = finished.iter().find(is_same).filter(|old| graph.has_seen(&old.form)) {
+                pin.form.clone_from(&old.form);
+            }
+        }
+        pins
     }
 
     /// Takes one changed file into the plan, or returns it for sealing.
@@ -160,148 +169,4 @@ impl Integration<'_> {
         plan.changes.push((path, content));
         Ok(None)
     }
-
-    fn log(
-        &self,
-        said: &Said,
-        plan: &Plan,
-        actions: Vec<Action>,
-        bindings: Vec<Binding>,
-        author: String,
-    ) -> (String, String) {
-        let date = today();
-        let front =
-            Front { date: Some(date.clone()), author: Some(author), focus: focus(&actions), ..Front::default() };
-        let mut text = front.markdown();
-        let mut section = |title: &str, lines: Vec<String>| {
-            if !lines.is_empty() {
-                let _ = write!(text, "\n## {title}\n\n- {}\n", lines.join("\n- "));
-            }
-        };
-        for (act, title) in [
-            (Act::Promoted, "Promoted"),
-            (Act::Added, "Added"),
-            (Act::Updated, "Updated"),
-            (Act::Overruled, "Overruled"),
-            (Act::Declined, "Declined"),
-        ] {
-            let line = |action: &Action| {
-                let origin = plan.delta.added.iter().find_map(|record| record.entry(&action.entry)?.origin());
-                format!(
-                    "{}{}: {}",
-                    action.entry,
-                    origin.map(|origin| format!(", from {origin}")).unwrap_or_default(),
-                    action.reason
-                )
-            };
-            section(title, actions.iter().filter(|action| action.act == act).map(line).collect());
-        }
-        let read = said.considered.iter().map(|one| {
-            one.reason.as_ref().map_or_else(|| one.checkpoint.to_string(), |why| format!("{}: {why}", one.checkpoint))
-        });
-        section("Sessions considered", read.collect());
-        let verdicts = bindings.iter().filter_map(|binding| {
-            let verdict = binding.verdict.as_ref()?;
-            Some(format!("{}, against {}: {}. {}", binding.entry, binding.premise, verdict.impact, verdict.note))
-        });
-        section("Cascade", verdicts.collect());
-        // `finish` commits a log only if the gate has found all this to be so.
-        let checked = format!(
-            "{}: nothing was lost, each entry traces to trunk, attributions are kept, and nothing fell due unassessed.",
-            counted(plan.changes.len(), "file changed", "files changed")
-        );
-        section("Checked", vec![checked]);
-        let lines =
-            actions.into_iter().map(SealLine::Log).chain(said.considered.iter().cloned().map(SealLine::Considered));
-        let text = seal::close(text, lines.chain(bindings.into_iter().map(SealLine::Bind)));
-        (layout::dated_path(LOG, &date, &format!("{}-{}", self.state.id, name_hash(&text))), text)
-    }
-
-    /// Refuses a plan in which a reason or a note holds a secret, before it is saved anywhere.
-    pub(super) fn check_secrets(plan: &Plan) -> Result<()> {
-        let leak = plan
-            .log
-            .iter()
-            .flat_map(|log| &log.flaws)
-            .find_map(|flaw| if let Flaw::Secret(secret) = flaw { Some(secret) } else { None });
-        leak.map_or(Ok(()), |secret| {
-            let finding = Finding::new(
-                Rule::Secret,
-                format!("the log would hold what looks like {}", secret.what),
-                "say it another way",
-            );
-            Err(Error::refused("nothing was changed", vec![finding]))
-        })
-    }
-}
-
-/// The log's lines: each decision that still has something to speak of, and each page that was edited.
-fn actions(said: &Said, delta: &Delta) -> Vec<Action> {
-    let mut actions = Vec::new();
-    for Decision { act, entry, reason, text, dependants } in &said.decisions {
-        let mut action = Action {
-            act: *act,
-            entry: entry.clone(),
-            reason: reason.clone(),
-            text: *text,
-            file: None,
-            replaced: None,
-            dependants: *dependants,
-        };
-        if let Some((new, text)) = delta.added.iter().find_map(|new| Some((new, new.text_of(entry)?))) {
-            let old = delta.removed.iter().find_map(|old| Some((old.text_of(entry)?, old.entry(entry)?.claim_text())));
-            let is_first = actions.iter().all(|other: &Action| other.entry != *entry);
-            (action.text, action.file, action.replaced) =
-                (text, Some(new.hash.clone()), old.filter(|(was, _)| is_first && *was != text));
-        } else if *act != Act::Declined {
-            continue;
-        }
-        actions.push(action);
-    }
-    for (page, record) in
-        delta.added.iter().filter_map(|record| Some((record.entries().find(|entry| entry.id.is_page())?, record)))
-    {
-        if actions.iter().all(|action| action.entry != page.id) {
-            let (entry, file) = (page.id.clone(), Some(record.hash.clone()));
-            actions.push(Action {
-                act: Act::Updated,
-                entry,
-                reason: "Edited".to_owned(),
-                text: page.fingerprint,
-                file,
-                replaced: None,
-                dependants: None,
-            });
-        }
-    }
-    actions
-}
-
-/// The integration in a line, which is its commit's subject too.
-fn focus(actions: &[Action]) -> String {
-    let verbs = [
-        (Act::Promoted, "promote"),
-        (Act::Added, "add"),
-        (Act::Overruled, "keep"),
-        (Act::Updated, "update"),
-        (Act::Declined, "decline"),
-    ];
-    let mut seen = std::collections::HashSet::new();
-    let mut parts = Vec::new();
-    for (act, verb) in verbs {
-        let ids: Vec<_> = actions
-            .iter()
-            .filter(|action| action.act == act)
-            .map(|action| &action.entry)
-            .filter(|id| seen.insert(*id))
-            .collect();
-        match ids.as_slice() {
-            [] => {}
-            [only] => parts.push(format!("{verb} {only}")),
-            _ => parts.push(format!("{verb} {} entries", ids.len())),
-        }
-    }
-    let mut line = if parts.is_empty() { "bring the index up to date".to_owned() } else { listed(&parts) };
-    line[..1].make_ascii_uppercase();
-    line
 }

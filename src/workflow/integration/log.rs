@@ -1,0 +1,155 @@
+//! The log that an integration leaves: prose for people, and a seal for the rules.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use super::state::{Decision, Said};
+use super::{Integration, Plan};
+use crate::error::{Error, Result};
+use crate::provenance::finding::{Finding, Rule, counted, listed};
+use crate::provenance::gate::Delta;
+use crate::record::digest::name_hash;
+use crate::record::front::Front;
+use crate::record::layout::{self, LOG};
+use crate::record::seal::{self, Act, Action, Binding, SealLine};
+use crate::record::{Flaw, lines};
+use crate::workflow::project::today;
+
+impl Integration<'_> {
+    /// The log's path and text.
+    pub(super) fn log(
+        &self,
+        said: &Said,
+        plan: &Plan,
+        actions: Vec<Action>,
+        bindings: Vec<Binding>,
+        author: String,
+    ) -> (String, String) {
+        let date = today();
+        let front =
+            Front { date: Some(date.clone()), author: Some(author), focus: focus(&actions), ..Front::default() };
+        let mut text = front.markdown();
+        let mut section = |title: &str, items: Vec<String>| {
+            if !items.is_empty() {
+                let items: Vec<String> = items.iter().map(|item| lines::one_line(item)).collect();
+                let _ = write!(text, "\n## {title}\n\n- {}\n", items.join("\n- "));
+            }
+        };
+        for (act, title) in [
+            (Act::Promoted, "Promoted"),
+            (Act::Added, "Added"),
+            (Act::Updated, "Updated"),
+            (Act::Overruled, "Overruled"),
+            (Act::Declined, "Declined"),
+        ] {
+            let line = |action: &Action| {
+                let origin = plan.delta.added.iter().find_map(|record| record.entry(&action.entry)?.origin());
+                format!(
+                    "{}{}: {}",
+                    action.entry,
+                    origin.map(|origin| format!(", from {origin}")).unwrap_or_default(),
+                    action.reason
+                )
+            };
+            section(title, actions.iter().filter(|action| action.act == act).map(line).collect());
+        }
+        let read = said.considered.iter().map(|one| {
+            one.reason.as_ref().map_or_else(|| one.checkpoint.to_string(), |why| format!("{}: {why}", one.checkpoint))
+        });
+        section("Sessions considered", read.collect());
+        let verdicts = bindings.iter().filter_map(|binding| {
+            let verdict = binding.verdict.as_ref()?;
+            Some(format!("{}, against {}: {}. {}", binding.entry, binding.premise, verdict.impact, verdict.note))
+        });
+        section("Cascade", verdicts.collect());
+        // `finish` commits a log only if the gate has found all this to be so.
+        let checked = format!(
+            "{}: nothing was lost, each entry traces to trunk, attributions are kept, and nothing fell due unassessed.",
+            counted(plan.changes.len(), "file changed", "files changed")
+        );
+        section("Checked", vec![checked]);
+        let lines =
+            actions.into_iter().map(SealLine::Log).chain(said.considered.iter().cloned().map(SealLine::Considered));
+        let text = seal::close(text, lines.chain(bindings.into_iter().map(SealLine::Bind)));
+        (layout::dated_path(LOG, &date, &format!("{}-{}", self.state.id, name_hash(&text))), text)
+    }
+
+    /// Refuses a plan in which a reason or a note holds a secret, before it is saved anywhere.
+    pub(super) fn check_secrets(plan: &Plan) -> Result<()> {
+        let leak = plan
+            .log
+            .iter()
+            .flat_map(|log| &log.flaws)
+            .find_map(|flaw| if let Flaw::Secret(secret) = flaw { Some(secret) } else { None });
+        leak.map_or(Ok(()), |secret| {
+            let finding = Finding::new(
+                Rule::Secret,
+                format!("the log would hold what looks like {}", secret.what),
+                "say it another way",
+            );
+            Err(Error::refused("nothing was changed", vec![finding]))
+        })
+    }
+}
+
+/// The log's lines: each decision that still has something to speak of, and each file that was edited without one.
+pub(super) fn actions(said: &Said, delta: &Delta) -> Vec<Action> {
+    let edited = delta.added.iter().flat_map(|record| record.entries());
+    // An entry's line has no reason yet, which the gate refuses. It keeps the old wording, so that what
+    // was vouched for against that is seen to be due.
+    let unexplained: Vec<Decision> = edited
+        .filter(|entry| said.decisions.iter().all(|decision| decision.entry != entry.id))
+        .map(|entry| Decision::new(Act::Updated, entry, if entry.id.is_page() { "Edited" } else { "" }))
+        .collect();
+    let mut actions = Vec::new();
+    for Decision { act, entry, reason, text, dependants } in said.decisions.iter().chain(&unexplained) {
+        let mut action = Action {
+            act: *act,
+            entry: entry.clone(),
+            reason: reason.clone(),
+            text: *text,
+            file: None,
+            replaced: None,
+            dependants: *dependants,
+        };
+        if let Some((new, text)) = delta.added.iter().find_map(|new| Some((new, new.text_of(entry)?))) {
+            let old = delta.removed.iter().find_map(|old| Some((old.text_of(entry)?, old.entry(entry)?.claim_text())));
+            let is_first = actions.iter().all(|other: &Action| other.entry != *entry);
+            (action.text, action.file, action.replaced) =
+                (text, Some(new.hash.clone()), old.filter(|(was, _)| is_first && *was != text));
+        } else if *act != Act::Declined {
+            continue;
+        }
+        actions.push(action);
+    }
+    actions
+}
+
+/// The integration in a line, which is its commit's subject too.
+fn focus(actions: &[Action]) -> String {
+    let verbs = [
+        (Act::Promoted, "promote"),
+        (Act::Added, "add"),
+        (Act::Overruled, "keep"),
+        (Act::Updated, "update"),
+        (Act::Declined, "decline"),
+    ];
+    let mut seen = HashSet::new();
+    let mut parts = Vec::new();
+    for (act, verb) in verbs {
+        let ids: Vec<_> = actions
+            .iter()
+            .filter(|action| action.act == act)
+            .map(|action| &action.entry)
+            .filter(|id| seen.insert(*id))
+            .collect();
+        match ids.as_slice() {
+            [] => {}
+            [only] => parts.push(format!("{verb} {only}")),
+            _ => parts.push(format!("{verb} {} entries", ids.len())),
+        }
+    }
+    let mut line = if parts.is_empty() { "bring the index up to date".to_owned() } else { listed(&parts) };
+    line[..1].make_ascii_uppercase();
+    line
+}

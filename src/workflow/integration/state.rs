@@ -1,0 +1,106 @@
+//! What an open integration remembers between commands. It is kept in the folder, and never committed.
+
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{At, Error, Result};
+use crate::git::ObjectId;
+use crate::record::entry::{Entry, Target};
+use crate::record::fingerprint::Fingerprint;
+use crate::record::id::EntryId;
+use crate::record::seal::{Act, Binding, Considered};
+use crate::workflow::project::fresh_session;
+
+pub(super) const FILE: &str = ".integration.json";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct State {
+    pub id: String,
+    /// The commit of the index that the folder is a copy of.
+    pub base: String,
+    pub said: Said,
+    /// Oldest first.
+    pub rounds: Vec<Round>,
+}
+
+/// What the integrator has said, which the files cannot show.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Said {
+    pub decisions: Vec<Decision>,
+    pub considered: Vec<Considered>,
+    pub verdicts: Vec<Binding>,
+    pub unpinned: Vec<(EntryId, Target)>,
+    /// The pins that `finish` has committed, which finishing again must not move.
+    pub pins: Vec<Binding>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Decision {
+    pub act: Act,
+    pub entry: EntryId,
+    pub reason: String,
+    /// The entry's fingerprint when this was decided.
+    pub text: Fingerprint,
+    pub dependants: Option<usize>,
+}
+
+/// One commit that `finish` made.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Round {
+    pub log: String,
+    /// What had been said by then.
+    pub said: Said,
+    /// The commit, then each of reviewers' that the folder has taken in.
+    pub commits: Vec<String>,
+}
+
+impl State {
+    pub fn new(base: ObjectId) -> Result<Self> {
+        let id = fresh_session()?.as_str()[1..].to_ascii_lowercase();
+        Ok(Self { id, base: base.to_string(), said: Said::default(), rounds: Vec::new() })
+    }
+
+    pub fn read(dir: &Path) -> Result<Self> {
+        let path = dir.join(FILE);
+        serde_json::from_slice(&fs::read(&path).at("read", &path)?).map_err(|error| {
+            Error::caused(&format!("read {}", path.display()), &error)
+                .hint("run `cera integrate abort`, which keeps a copy of your edits")
+        })
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("the state has only string keys")
+    }
+
+    pub fn branch(&self) -> String {
+        format!("cera-integrate/{}", self.id)
+    }
+
+    /// Whether the folder has all that this commit of the integration's branch holds.
+    pub fn has_taken_in(&self, commit: ObjectId) -> bool {
+        self.rounds.iter().flat_map(|round| &round.commits).any(|known| *known == commit)
+    }
+}
+
+impl Said {
+    /// How many decisions would be lost with it.
+    pub fn count(&self) -> usize {
+        self.decisions.len() + self.verdicts.len() + self.considered.iter().filter(|one| one.reason.is_some()).count()
+    }
+
+    pub fn forget(&mut self, done: &Self) {
+        self.decisions.retain(|one| !done.decisions.contains(one));
+        self.considered.retain(|one| !done.considered.contains(one));
+        self.verdicts.retain(|one| !done.verdicts.contains(one));
+        self.unpinned.retain(|one| !done.unpinned.contains(one));
+        self.pins.retain(|one| !done.pins.contains(one));
+    }
+}
+
+impl Decision {
+    pub fn new(act: Act, entry: &Entry, reason: &str) -> Self {
+        Self { act, entry: entry.id.clone(), reason: reason.to_owned(), text: entry.fingerprint, dependants: None }
+    }
+}
