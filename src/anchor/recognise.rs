@@ -32,6 +32,9 @@ pub fn recognise(files: &dyn Files, text: &str, in_backticks: bool) -> Result<Op
     if files.sort_of(&citation.path).is_some_and(|sort| sort != Sort::Folder || in_backticks || text.contains('/')) {
         return Ok(Some(citation));
     }
+    if let Some(refusal) = super::resolve::barrier(files, &citation.path) {
+        return Err(refusal);
+    }
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let ending = name
         .rsplit_once('.')
@@ -46,6 +49,10 @@ pub fn recognise(files: &dyn Files, text: &str, in_backticks: bool) -> Result<Op
         });
     if !surely_a_path && (path.contains(' ') || (ending.is_none() && folder.is_empty() && !in_backticks)) {
         return Ok(None);
+    }
+    if (surely_a_path || in_backticks) && files.is_ignored(&citation.path) {
+        let hint = format!("only what is committed can be watched, so cite a tracked file. {OUTSIDE}");
+        return Err(Refusal::new(format!("git ignores `{path}`"), hint));
     }
     let paths = files.paths();
     let same_name =

@@ -6,7 +6,7 @@ use super::{findings, joined};
 use crate::provenance::Cover;
 use crate::recall::sessions::Row;
 use crate::recall::show::{Assessment, SessionReport, Shown};
-use crate::recall::{Card, Cards, log, trace};
+use crate::recall::{Card, Cards, log, trace, why};
 use crate::record::entry::{Link, Target};
 use crate::record::id::{CheckpointId, EntryId};
 use crate::record::vocabulary::LinkType;
@@ -71,6 +71,7 @@ pub fn show(shown: &Shown) -> Value {
         Shown::Session(report) => session(report),
         Shown::Entry(report) => json!({
             "entry": entry(&report.card),
+            "moved": report.moved.iter().map(|(target, place)| json!({ "ref": target.to_string(), "place": place })).collect::<Value>(),
             "incoming": incoming(&report.bearings),
             "dependants": ids(&report.dependants),
             "assessments": assessments(&report.assessments),
@@ -130,7 +131,11 @@ pub fn trace(report: &trace::Report) -> Value {
     for node in &report.nodes {
         for step in &node.steps {
             let is_up = node.target == Target::from(step.edge.entry.clone());
-            let premise = if is_up { &report.nodes[step.to].target } else { &node.target };
+            let premise = match () {
+                () if step.edge.premise.file().is_some() => &step.edge.declared,
+                () if is_up => &report.nodes[step.to].target,
+                () => &node.target,
+            };
             let standing = match step.cover {
                 Cover::Settled => "sound",
                 Cover::Unseen => "in-doubt",
@@ -170,4 +175,20 @@ pub fn sessions(rows: &[(Row, Vec<Card>)]) -> Value {
         })
     };
     json!({ "sessions": rows.iter().map(one).collect::<Value>() })
+}
+
+pub fn why(report: &why::Report) -> Value {
+    let reason = |reason: &why::Reason| {
+        let chain = reason.chain.nodes[1..].iter().map(|node| node.target.to_string());
+        joined(
+            entry(&reason.card),
+            json!({ "via": reason.via.as_str(), "place": reason.place, "premises": chain.collect::<Value>() }),
+        )
+    };
+    let session = |map: &why::Map| json!({ "id": map.record.checkpoint().map(CheckpointId::session), "focus": map.record.front.focus, "path": map.record.path, "commit": map.commit });
+    json!({
+        "entries": report.reasons.iter().map(reason).collect::<Value>(),
+        "sessions": report.maps.iter().map(session).collect::<Value>(),
+        "truncated": report.truncated,
+    })
 }

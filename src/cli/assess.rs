@@ -52,12 +52,15 @@ pub struct Verdict {
     /// Retract the entry: it is wrong, and nothing replaces it
     #[arg(long, requires = "impact")]
     retract: bool,
+    /// From now on, watch this place instead of the one that was cited
+    #[arg(long, value_name = "PATH[#PART]", requires = "impact", conflicts_with_all = ["retract", "replace_with"])]
+    move_to: Option<String>,
 }
 
 impl Verdict {
     pub fn judgement(self) -> Option<Judgement> {
         let remedy = self.replace_with.map(Remedy::Replace).or(self.retract.then_some(Remedy::Retract));
-        Some(Judgement { impact: self.impact?, note: self.note?, remedy })
+        Some(Judgement { impact: self.impact?, note: self.note?, remedy, move_to: self.move_to })
     }
 }
 
@@ -88,7 +91,7 @@ pub fn nothing(context: &Context) -> Result<Outcome> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let assessor = Assessor::new(context.project()?)?;
+        let mut assessor = Assessor::new(context.project()?)?;
         let judged = self.choice.judged("cera", |selection| assessor.select(selection))?;
         if judged.is_empty() {
             return nothing(context);

@@ -16,6 +16,7 @@ mod status;
 mod trace;
 mod values;
 mod walk;
+mod why;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -61,6 +62,8 @@ enum Command {
     Assess(assess::Args),
     /// Show an entry or a session
     Show(show::Args),
+    /// Say why a file, or a line of it, is the way it is
+    Why(why::Args),
     /// List entries
     List(list::Args),
     /// Show what an entry rests on, or what rests on it
@@ -87,6 +90,7 @@ impl Command {
             Self::Checkpoint(args) => args.run(context),
             Self::Assess(args) => args.run(context),
             Self::Show(args) => args.run(context),
+            Self::Why(args) => args.run(context),
             Self::List(args) => args.run(context),
             Self::Trace(args) => args.run(context),
             Self::Log(args) => args.run(context),

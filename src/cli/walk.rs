@@ -118,6 +118,6 @@ impl<R: BufRead> Dialogue<R> {
             }
             _ => None,
         };
-        Some(Reply::Judged(Judgement { impact, note, remedy }))
+        Some(Reply::Judged(Judgement { impact, note, remedy, move_to: None }))
     }
 }

@@ -11,18 +11,19 @@ use gix::objs::tree::EntryKind;
 use gix::objs::{CommitRefIter, TreeRefIter};
 
 use super::{ObjectId, Repo};
-use crate::anchor::{Files, Sort};
+use crate::anchor::{Atlas, Files, Sort};
 use crate::disk;
 use crate::error::{At, Error, Result};
 
 #[derive(Clone)]
 pub struct Tree {
     repo: Arc<Repo>,
-    source: Source,
+    pub(super) source: Source,
+    atlas: Arc<Atlas>,
 }
 
 #[derive(Clone)]
-enum Source {
+pub(super) enum Source {
     Empty,
     Stored(ObjectId),
     Staged(gix::worktree::Index),
@@ -41,23 +42,29 @@ pub struct Listed {
 impl Repo {
     /// The files of a commit, or none.
     pub fn tree(self: &Arc<Self>, commit: Option<ObjectId>) -> Result<Tree> {
-        let Some(commit) = commit else { return Ok(Tree { repo: self.clone(), source: Source::Empty }) };
+        let Some(commit) = commit else {
+            return Ok(Tree { repo: self.clone(), atlas: Arc::default(), source: Source::Empty });
+        };
         let data = self.object(commit)?;
         let root = CommitRefIter::from_bytes(&data, commit.kind()).tree_id();
         Ok(self.tree_by_id(root.map_err(|error| Error::caused(&format!("read the commit {commit}"), &error))?))
     }
 
     pub fn tree_by_id(self: &Arc<Self>, id: ObjectId) -> Tree {
-        Tree { repo: self.clone(), source: Source::Stored(id) }
+        Tree { repo: self.clone(), atlas: Arc::default(), source: Source::Stored(id) }
     }
 
     /// Exactly what git would commit.
     pub fn staged(self: &Arc<Self>) -> Result<Tree> {
-        Ok(Tree { repo: self.clone(), source: Source::Staged(self.staging_area()?) })
+        Ok(Tree { repo: self.clone(), atlas: Arc::default(), source: Source::Staged(self.staging_area()?) })
     }
 
     pub fn work(self: &Arc<Self>) -> Result<Tree> {
-        Ok(Tree { repo: self.clone(), source: Source::Work(self.staging_area()?, self.root()?.to_owned()) })
+        Ok(Tree {
+            repo: self.clone(),
+            atlas: Arc::default(),
+            source: Source::Work(self.staging_area()?, self.root()?.to_owned()),
+        })
     }
 
     fn staging_area(&self) -> Result<gix::worktree::Index> {
@@ -68,7 +75,7 @@ impl Repo {
             .map_err(|error| Error::caused("read the staging area", &error))
     }
 
-    fn children(&self, tree: ObjectId, mut visit: impl FnMut(&[u8], Sort, ObjectId)) -> Result<()> {
+    pub(super) fn children(&self, tree: ObjectId, mut visit: impl FnMut(&[u8], Sort, ObjectId)) -> Result<()> {
         for child in TreeRefIter::from_bytes(&self.object(tree)?, tree.kind()) {
             let child = child.map_err(|error| Error::caused(&format!("read the tree {tree}"), &error))?;
             let sort = match child.mode.kind() {
@@ -112,11 +119,11 @@ impl Repo {
     }
 }
 
-fn will_be_committed(entry: &gix::index::Entry) -> bool {
+pub(super) fn will_be_committed(entry: &gix::index::Entry) -> bool {
     matches!(entry.stage(), Stage::Unconflicted | Stage::Ours) && !entry.flags.contains(Flags::INTENT_TO_ADD)
 }
 
-fn sort_of_mode(mode: Mode) -> Sort {
+pub(super) fn sort_of_mode(mode: Mode) -> Sort {
     match mode {
         Mode::DIR => Sort::Folder,
         Mode::SYMLINK => Sort::Symlink,
@@ -293,5 +300,25 @@ impl Files for Tree {
 
     fn paths(&self) -> Vec<String> {
         self.or_fault(self.list("")).into_iter().filter(|file| file.sort == Sort::File).map(|file| file.path).collect()
+    }
+
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        let file = self.or_fault(self.find(path)).filter(|file| file.sort == Sort::File)?;
+        match (&self.source, file.id) {
+            (Source::Work(index, root), None) => {
+                index.entry_by_path(path.into())?;
+                self.or_fault(disk::read_if_present(&disk::inside(root, path).ok()?))
+            }
+            _ => Some(self.or_fault(self.content(&file))),
+        }
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        self.repo.root().is_ok()
+            && self.repo.git().args(["check-ignore", "--quiet", "--", path]).succeeds().unwrap_or(false)
+    }
+
+    fn atlas(&self) -> &Atlas {
+        &self.atlas
     }
 }

@@ -98,7 +98,7 @@ impl Graph<'_> {
         };
         for (link, _) in claim.links() {
             match (link.kind, &link.target) {
-                (LinkType::DerivesFrom, Target::Entry(_) | Target::Source(_)) => {
+                (LinkType::DerivesFrom, _) => {
                     add(Dependence::RestsOn, &link.target, false);
                 }
                 (kind, Target::Entry(_))
@@ -173,6 +173,7 @@ impl Graph<'_> {
     pub fn premise_form(&self, edge: &Edge) -> Option<Rc<Form>> {
         match edge.link {
             Dependence::Replaces => self.own_form(&edge.premise).map(Rc::new),
+            _ if edge.premise.file().is_some() => Some(Rc::new(self.file_form(edge))),
             _ => self.form(&edge.premise),
         }
     }

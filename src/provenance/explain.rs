@@ -67,7 +67,9 @@ impl Graph<'_> {
             let bindings = self.bindings_on(id, edge).into_iter().filter(|bound| Some(&bound.form) != now.as_deref());
             let vouched = bindings
                 .filter(|bound| bound.verdict.as_ref().is_none_or(|verdict| verdict.impact != Impact::Deferred));
-            vouched.max_by_key(|bound| bound.form.iter().map(progress).max())
+            vouched.max_by_key(|bound| {
+                (bound.cited.as_ref().map(|cited| cited.turn), bound.form.iter().map(progress).max())
+            })
         })
     }
 
@@ -80,6 +82,9 @@ impl Graph<'_> {
 
     /// What happened to an edge's premise since it had the form `then`.
     pub fn shift_since(&self, edge: &Edge, then: Option<&Form>, earlier: Option<&Graph<'_>>) -> Shift {
+        if edge.premise.file().is_some() {
+            return self.file_shift(edge, then, earlier);
+        }
         let now = self.premise_form(edge).unwrap_or_default();
         let before = then.and_then(|form| self.form_wording(form).or_else(|| earlier?.form_wording(form)));
         let speakers = self.speakers(&edge.premise);

@@ -36,7 +36,7 @@ impl Key {
 
     fn target(sort: u8, target: &Target) -> Self {
         match target {
-            Target::File(citation) => Self::of((sort, &citation.path)),
+            Target::File(citation) => Self::cites_file(&citation.path),
             other => Self::of((sort, other.folded())),
         }
     }
@@ -44,6 +44,16 @@ impl Key {
     /// Links that leave their target as it is.
     pub fn cites(target: &Target) -> Self {
         Self::target(0, target)
+    }
+
+    /// Links to any part of a file, and cited text that was last seen in it.
+    pub fn cites_file(path: &str) -> Self {
+        Self::of((4u8, path))
+    }
+
+    /// Cited text that holds a line with this hash.
+    pub fn marks(line: u32) -> Self {
+        Self::of((5u8, line))
     }
 
     /// Links that bear on their target. They are few, and needed to say anything about it.
@@ -71,6 +81,9 @@ impl Key {
             }));
         }
         keys.extend(record.bindings.iter().map(|binding| Self::binds(&binding.entry)));
+        for cited in record.bindings.iter().filter_map(|binding| binding.cited.as_ref()) {
+            keys.extend(cited.marks.iter().copied().map(Self::marks).chain([Self::cites_file(&cited.place.path)]));
+        }
         keys.extend(record.actions.iter().map(|action| Self::logs(&action.entry)));
         keys.sort_unstable();
         keys.dedup();

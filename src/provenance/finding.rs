@@ -20,6 +20,7 @@ words! {
         Secret = "secret",
         DuplicateId = "duplicate-id",
         UnknownPremise = "unknown-premise",
+        UncommittedPremise = "uncommitted-premise",
         RetiredPremise = "retired-premise",
         OriginMissing = "origin-missing",
         UnloggedChange = "unlogged-change",
@@ -32,6 +33,7 @@ words! {
         CascadeDue = "cascade-due",
         CascadeDeferred = "cascade-deferred",
         PremiseChanged = "premise-changed",
+        BinaryPremise = "binary-premise",
         Cycle = "cycle",
         Ungrounded = "ungrounded",
     }
@@ -64,7 +66,10 @@ pub struct Identity(Rule, Option<EntryId>, Option<Target>, Form, Option<(Option<
 
 impl Finding {
     pub fn new(rule: Rule, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        let advisory = matches!(rule, Rule::CascadeDeferred | Rule::PremiseChanged | Rule::Cycle | Rule::Ungrounded);
+        let advisory = matches!(
+            rule,
+            Rule::CascadeDeferred | Rule::PremiseChanged | Rule::BinaryPremise | Rule::Cycle | Rule::Ungrounded
+        );
         Self {
             rule,
             severity: if advisory { Severity::Warning } else { Severity::Error },
@@ -112,6 +117,11 @@ impl Finding {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// Whether it says that cited text has changed.
+    pub fn is_about_an_edit(&self) -> bool {
+        self.rule == Rule::CascadeDue && self.premise.as_ref().is_some_and(|premise| premise.file().is_some())
     }
 
     pub fn identity(&self) -> Identity {

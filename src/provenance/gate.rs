@@ -12,6 +12,7 @@ use super::edges::{Cover, Edge};
 use super::explain::assess_command;
 use super::finding::{self, Finding, Rule, shell_word};
 use super::graph::Graph;
+use crate::anchor;
 use crate::record::Record;
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
@@ -23,6 +24,8 @@ use crate::record::vocabulary::LinkType;
 pub struct Delta {
     pub added: Vec<Arc<Record>>,
     pub removed: Vec<Arc<Record>>,
+    /// The other files that differ, which entries may cite.
+    pub files: Vec<String>,
 }
 
 /// All that is wrong with a state.
@@ -124,6 +127,10 @@ impl Scope {
             named.extend(record.bindings.iter().map(|binding| binding.entry.clone().into()));
             named.extend(record.front.overrules.iter().cloned().map(Target::from));
             named.extend(touched(record));
+        }
+        for path in &delta.files {
+            let lines = [base, head].iter().flat_map(|graph| anchor::lines_of(graph.facts.files(), path)).collect();
+            scope.claims.extend(head.possible_citers(path, &lines));
         }
         // A new checkpoint changes which of the session's others speak.
         for name in &scope.sessions {

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use super::edges::{Bound, Cover, Edge};
 use super::facts::{Facts, Key};
 use super::session::{Session, Version};
+use crate::anchor::Located;
+use crate::record::citation::Citation;
 use crate::record::entry::{Entry, Link, Target};
 use crate::record::fingerprint::Fingerprint;
 use crate::record::id::EntryId;
@@ -104,6 +106,7 @@ pub struct Graph<'a> {
     pub(super) covers: Memo<EntryId, Rc<[(Edge, Cover)]>>,
     pub(super) dependants: Memo<Target, Rc<[Edge]>>,
     pub(super) bindings: Memo<EntryId, Rc<[Bound]>>,
+    pub(super) places: Memo<(EntryId, Citation), Option<Rc<Located>>>,
     pub(super) doubts: Memo<EntryId, Option<EntryId>>,
 }
 
@@ -119,6 +122,7 @@ impl<'a> Graph<'a> {
             covers: Memo::default(),
             dependants: Memo::default(),
             bindings: Memo::default(),
+            places: Memo::default(),
             doubts: Memo::default(),
         }
     }

@@ -16,6 +16,7 @@ pub mod curation;
 mod edges;
 pub mod explain;
 mod facts;
+mod files;
 pub mod finding;
 pub mod gate;
 mod graph;

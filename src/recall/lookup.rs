@@ -1,11 +1,11 @@
 //! Names as they are given in arguments: in any case, and by any unique prefix.
 
 use crate::error::{Error, Result};
-use crate::provenance::Graph;
-use crate::record::citation::Citation;
+use crate::provenance::{Facts, Graph, Key};
+use crate::record::citation::{Citation, is_plain_path};
 use crate::record::draft::Name;
 use crate::record::entry::Target;
-use crate::record::id::{CheckpointId, EntryId, SessionId};
+use crate::record::id::{CheckpointId, EntryId, SessionId, is_digits};
 use crate::record::suggest;
 use crate::record::vocabulary::Kind;
 use crate::store::Snapshot;
@@ -103,9 +103,62 @@ pub fn entry(graph: &Graph<'_>, name: &str) -> Result<EntryId> {
 pub fn premise(graph: &Graph<'_>, name: &str) -> Result<Target> {
     let name = name.trim();
     let others = Citation::parse(name).map(Target::File).into_iter().chain([Target::Source(name.into()).folded()]);
+    let is_cited = |citation: &Citation| {
+        graph.facts.files().sort_of(&citation.path).is_some()
+            || !graph.facts.mentions(Key::cites_file(&citation.path)).is_empty()
+    };
+    let is_known = |target: &Target| target.file().map_or_else(|| !graph.namers(target).is_empty(), is_cited);
     let is_entry = EntryId::parse(name).is_some_and(|id| graph.claim(&id).is_some());
-    match others.filter(|_| !is_entry).find(|target| !graph.namers(target).is_empty()) {
+    match others.filter(|_| !is_entry).find(is_known) {
         Some(target) => Ok(target),
         None => Ok(graph.claim_id(&entry(graph, name)?).into()),
     }
+}
+
+/// A place as an editor or a shell spells it: from the current folder or from the top, with `:LINE` or `#PART`.
+pub fn place(snapshot: &Snapshot, name: &str) -> Option<Citation> {
+    let (repo, name) = (snapshot.tree.repo(), name.trim().replace('\\', "/"));
+    let is_range = |text: &str| text.split('-').count() <= 2 && text.split('-').all(is_digits);
+    // An editor may add a column.
+    let name = name
+        .rsplit_once(':')
+        .filter(|(rest, column)| is_digits(column) && rest.rsplit_once(':').is_some_and(|(_, line)| is_digits(line)))
+        .map_or(&*name, |(rest, _)| rest);
+    let lined =
+        name.rsplit_once(':').filter(|(_, lines)| is_range(lines)).map(|(path, lines)| (path, format!("L{lines}")));
+    let split = lined.or_else(|| name.rsplit_once('#').map(|(path, part)| (path, part.to_owned())));
+    let here = repo
+        .root()
+        .ok()
+        .and_then(|root| repo.cwd.strip_prefix(root).ok())
+        .map(|here| here.to_string_lossy().replace('\\', "/"))
+        .unwrap_or_default();
+    let spellings = [(name, String::new())].into_iter().chain(split);
+    let mut candidates = spellings.flat_map(|(path, part)| {
+        let absolute = repo
+            .root()
+            .ok()
+            .and_then(|root| Some(std::path::Path::new(path).strip_prefix(root).ok()?.to_string_lossy().into_owned()));
+        let paths = absolute.map_or_else(|| vec![format!("{here}/{path}"), path.to_owned()], |inside| vec![inside]);
+        let is_outside = path.starts_with('/') && paths.len() > 1;
+        paths.into_iter().filter(move |_| !is_outside).filter_map(move |path| {
+            Some(Citation { path: flattened(&path)?.into(), ..Citation::parse(&format!("x#{part}")).ok()? })
+        })
+    });
+    candidates.find(|place| {
+        snapshot.files().sort_of(&place.path).is_some() || !snapshot.mentions(Key::cites_file(&place.path)).is_empty()
+    })
+}
+
+/// A path without its `.` and `..`, unless it leaves the top.
+fn flattened(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." {
+            parts.pop()?;
+        } else {
+            parts.push(part);
+        }
+    }
+    Some(parts.join("/")).filter(|path| is_plain_path(path))
 }

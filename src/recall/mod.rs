@@ -7,5 +7,6 @@ pub mod lookup;
 pub mod sessions;
 pub mod show;
 pub mod trace;
+pub mod why;
 
 pub use self::card::{Card, Cards};

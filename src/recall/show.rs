@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::{Card, lookup};
+use crate::anchor;
 use crate::error::{Error, Result};
 use crate::provenance::finding::Finding;
 use crate::provenance::{Graph, Standing};
 use crate::record::Record;
-use crate::record::entry::Link;
+use crate::record::citation::Citation;
+use crate::record::entry::{Link, Target};
 use crate::record::id::{EntryId, SessionId};
 use crate::record::seal::Binding;
 use crate::record::vocabulary::LinkType;
@@ -22,6 +24,8 @@ pub struct EntryReport {
     pub card: Card,
     /// Its own links, each with the entry that it names.
     pub links: Vec<(Link, Option<Card>)>,
+    /// The cited files whose text is somewhere else now.
+    pub moved: Vec<(Target, Citation)>,
     /// The entries that supersede, retract, challenge or affect it.
     pub bearings: Vec<(LinkType, Card)>,
     pub dependants: Vec<Card>,
@@ -84,6 +88,15 @@ fn entry(graph: &Graph<'_>, card: Card) -> EntryReport {
             .links
             .iter()
             .map(|link| (link.clone(), link.target.entry().and_then(|named| Card::of(graph, named))))
+            .collect(),
+        moved: graph
+            .edges(&id)
+            .iter()
+            .filter_map(|edge| {
+                let (found, named) = (graph.located(edge)?, anchor::resolve(graph.facts.files(), edge.premise.file()?));
+                (!named.is_ok_and(|named| named.place == found.place))
+                    .then(|| (edge.declared.clone(), found.place.clone()))
+            })
             .collect(),
         bearings: bearings(graph, &id),
         dependants: cards(graph.dependants(&target).iter().map(|edge| edge.entry.clone()).collect()),

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Card, lookup};
+use super::{Card, lookup, why};
 use crate::error::Result;
 use crate::provenance::{Cover, Direction, Edge, Graph};
+use crate::record::draft::Name;
 use crate::record::entry::Target;
 use crate::store::Snapshot;
 
@@ -40,7 +41,15 @@ pub struct Limits {
 
 pub fn trace(snapshot: &Snapshot, name: &str, direction: Direction, limits: Limits) -> Result<Report> {
     let graph = Graph::new(snapshot);
-    Ok(walk(&graph, &lookup::premise(&graph, name)?, direction, limits))
+    let is_entry = lookup::is_session(name) || Name::parse(name).is_some();
+    let start = match lookup::place(snapshot, name).filter(|_| !is_entry || lookup::entry(&graph, name).is_err()) {
+        Some(place) => Target::File(place),
+        None => lookup::premise(&graph, name)?,
+    };
+    if let Some(place) = start.file() {
+        why::Focus::of(&graph, place)?;
+    }
+    Ok(walk(&graph, &start, direction, limits))
 }
 
 pub fn walk(graph: &Graph<'_>, start: &Target, direction: Direction, limits: Limits) -> Report {
@@ -81,7 +90,17 @@ pub fn walk(graph: &Graph<'_>, start: &Target, direction: Direction, limits: Lim
 }
 
 fn neighbours(graph: &Graph<'_>, from: &Node, direction: Direction) -> Vec<(Edge, Target)> {
-    let mut found = graph.step(&from.target.folded(), direction);
+    let mut found = match from.target.file().filter(|_| direction == Direction::Down) {
+        Some(place) => {
+            let citers = why::Focus::of(graph, place).map(|focus| focus.citers(graph)).unwrap_or_default();
+            citers
+                .into_iter()
+                .filter(|edge| graph.is_live(&edge.entry))
+                .map(|edge| (edge.clone(), edge.entry.into()))
+                .collect()
+        }
+        None => graph.step(&from.target.folded(), direction),
+    };
     let mut seen = HashSet::new();
     found.retain(|(edge, to)| seen.insert((edge.link, to.clone())));
     found

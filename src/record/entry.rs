@@ -68,6 +68,13 @@ impl Target {
         }
     }
 
+    pub fn file(&self) -> Option<&Citation> {
+        match self {
+            Self::File(citation) => Some(citation),
+            _ => None,
+        }
+    }
+
     /// The spelling by which two mentions are compared: sources ignore case, a final slash and how
     /// accents are encoded.
     pub fn folded(&self) -> Self {

@@ -65,6 +65,8 @@ pub struct Cited {
     pub turn: u32,
     /// How many lines that are not blank it has.
     pub lines: usize,
+    /// The sum of its lines' hashes, by which it is found in a file.
+    pub sum: u32,
     /// Hashes of a few of its lines, by which it is looked up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<u32>,

@@ -98,6 +98,9 @@ fn entry(page: &mut Page, report: &EntryReport) {
                 Some(named) => brief(page.text("  "), named),
                 None => page.text("  ").text(&link.target),
             };
+            if let Some((_, place)) = report.moved.iter().find(|(target, _)| *target == link.target) {
+                page.put(Tone::Faint, format!("  (now at {place})"));
+            }
             page.put(Tone::Faint, link.gloss.as_ref().map(|gloss| format!("  ({gloss})")).unwrap_or_default()).end();
         }
     }

@@ -94,11 +94,17 @@ fn singles(page: &mut Page, all: &[Finding]) {
 /// What happened to a premise, below a heading that names it.
 pub fn shift(page: &mut Page, premise: &Target, shift: &Shift) {
     match (&shift.before, &shift.after) {
-        (Some(before), Some(after)) if matches!(premise, Target::File(_)) => {
-            diff::lines_changed(page, "    ", before, after, Length::Summary);
-        }
-        (Some(before), Some(after)) if before != after => {
+        (Some(before), Some(after)) if before != after && premise.file().is_none() => {
             diff::words_changed(page, "    ", before, after, Length::Summary);
+        }
+        (before, after) if premise.file().is_some() => {
+            diff::lines_changed(
+                page,
+                "    ",
+                before.as_deref().unwrap_or_default(),
+                after.as_deref().unwrap_or_default(),
+                Length::Summary,
+            );
         }
         (_, Some(text)) | (Some(text), None) => diff::excerpt(page, "    ", text),
         (None, None) => {}
@@ -130,6 +136,9 @@ fn premise(page: &mut Page, group: &[Finding], answer: Answer) {
     let (one, many) = match first.rule {
         Rule::CascadeDeferred => ("entry that rests on it was deferred", "entries that rest on it were deferred"),
         Rule::PremiseChanged => ("entry is now pinned to the new wording", "entries are now pinned to the new wording"),
+        _ if !first.is_error() && first.is_about_an_edit() => {
+            ("entry must be assessed before this reaches trunk", "entries must be assessed before this reaches trunk")
+        }
         _ => ("entry must be assessed against it", "entries must be assessed against it"),
     };
     page.gap().line(format!("  {}:", counted(group.len(), one, many)));
@@ -163,6 +172,8 @@ fn choices(page: &mut Page, all: &[Finding], answer: Answer) {
         if due.len() == 1 { first.as_str() } else { "ENTRY" },
         if matches!(answer, Answer::Pending | Answer::Integrate) { "--all" } else { "ENTRY" },
     );
+    let moved = format!("cera assess {entry} --impact none --note \"why\" --move-to PATH#PART");
+    let moved = due.iter().any(|finding| finding.is_about_an_edit()).then_some(("re-point", moved));
     page.gap().line("Otherwise:");
     for (what, command) in [
         ("replace", format!("cera assess {entry} --impact logical --note \"why\" --replace-with \"new claim\"")),
@@ -175,7 +186,10 @@ fn choices(page: &mut Page, all: &[Finding], answer: Answer) {
             ),
         ),
         ("be asked", "cera assess".to_owned()),
-    ] {
+    ]
+    .into_iter()
+    .chain(moved)
+    {
         page.put(Tone::Faint, format!("  {what:<9} ")).line(answer.spell(&command));
     }
 }

@@ -8,5 +8,6 @@ mod page;
 pub mod recording;
 pub mod status;
 pub mod trace;
+pub mod why;
 
 pub use self::page::{Page, Tone, inert_json};

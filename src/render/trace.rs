@@ -20,6 +20,15 @@ pub fn trace(page: &mut Page, report: &Report) {
     let start = &report.nodes[0];
     name(page, start);
     page.end();
+    branches(page, report, "");
+    if !report.truncated && start.steps.is_empty() {
+        let nothing = if report.direction == Direction::Up { "It rests on nothing." } else { "Nothing rests on it." };
+        page.put(Tone::Faint, nothing).end();
+    }
+}
+
+/// All that hangs from the start.
+pub fn branches(page: &mut Page, report: &Report, indent: &str) {
     // A stack, because chains can be deeper than recursion allows.
     let mut stack: Vec<(&Step, String, bool)> = Vec::new();
     let push = |stack: &mut Vec<_>, at: usize, prefix: &str| {
@@ -32,7 +41,7 @@ pub fn trace(page: &mut Page, report: &Report) {
                 .map(|(from_end, step)| (step, prefix.to_owned(), from_end == 0)),
         );
     };
-    push(&mut stack, 0, "");
+    push(&mut stack, 0, indent);
     while let Some((step, prefix, is_last)) = stack.pop() {
         let node = &report.nodes[step.to];
         page.put(Tone::Faint, format!("{prefix}{}", if is_last { "└─ " } else { "├─ " }));
@@ -58,13 +67,12 @@ pub fn trace(page: &mut Page, report: &Report) {
         }
     }
     if report.truncated {
-        page.put(Tone::Faint, "… there is more; raise --depth or --limit").end();
-    } else if start.steps.is_empty() {
-        page.put(
-            Tone::Faint,
-            if report.direction == Direction::Up { "It rests on nothing." } else { "Nothing rests on it." },
-        )
-        .end();
+        let more = if indent.is_empty() {
+            "raise --depth or --limit".to_owned()
+        } else {
+            format!("see `cera trace {}`", report.nodes[0].target)
+        };
+        page.put(Tone::Faint, format!("{indent}… there is more; {more}")).end();
     }
 }
 

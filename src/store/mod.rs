@@ -120,7 +120,9 @@ impl Snapshot {
 
     /// The records by which this differs from `base`.
     pub fn since(&self, base: &Self) -> Delta {
-        Delta { added: self.only_here(base), removed: base.only_here(self) }
+        let mut files = self.tree.or_fault(self.tree.changed_paths(&base.tree));
+        files.retain(|path| !path.starts_with(".cera/"));
+        Delta { added: self.only_here(base), removed: base.only_here(self), files }
     }
 
     /// The names of the sessions, sorted, without reading any.

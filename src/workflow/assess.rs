@@ -7,12 +7,14 @@ use super::check::Gate;
 use super::checkpoint::append_cascade;
 use super::project::{Project, fresh_session, not_set_up, today};
 use super::staging::{self, Then};
+use crate::anchor;
 use crate::error::{Error, Result};
 use crate::provenance::finding::{self, Finding, Rule, listed};
 use crate::provenance::gate;
 use crate::provenance::sealing::{self, Request};
 use crate::provenance::{Cover, Graph, Overlay};
 use crate::recall::lookup;
+use crate::record::citation::{Citation, Part};
 use crate::record::draft::{Draft, DraftBlock, DraftEntry, Name};
 use crate::record::entry::{Field, Link, Target};
 use crate::record::id::EntryId;
@@ -35,6 +37,8 @@ pub struct Judgement {
     pub impact: Impact,
     pub note: String,
     pub remedy: Option<Remedy>,
+    /// Where the text that the entry rests on is to be watched from now on.
+    pub move_to: Option<String>,
 }
 
 /// What becomes of an entry that no longer holds.
@@ -54,6 +58,7 @@ pub struct Report {
 
 pub struct Assessor<'a> {
     gate: Gate<'a>,
+    /// What the next commit will hold.
     staged: Snapshot,
 }
 
@@ -64,9 +69,19 @@ impl<'a> Assessor<'a> {
         Ok(Self { gate, staged: project.snapshot(staged)? })
     }
 
-    pub fn select(&self, selection: &Selection) -> Result<Vec<Finding>> {
-        let found = choose(&Graph::new(&self.staged), selection, &|| self.made_due_here())?;
-        self.gate.project.repo.intact().map(|()| found)
+    pub fn select(&mut self, selection: &Selection) -> Result<Vec<Finding>> {
+        let project = self.gate.project;
+        let pick = |this: &Self| choose(&Graph::new(&this.staged), selection, &|| this.made_due_here());
+        let mut found = pick(self);
+        // A refused `git commit -a` leaves nothing staged, so what it would commit is on disk.
+        if !found.as_ref().is_ok_and(|found| !found.is_empty()) {
+            let staged = std::mem::replace(&mut self.staged, project.snapshot(project.repo.work()?)?);
+            match pick(self) {
+                Ok(on_disk) if !on_disk.is_empty() => found = Ok(on_disk),
+                _ => self.staged = staged,
+            }
+        }
+        project.repo.intact().and(found)
     }
 
     fn made_due_here(&self) -> Result<Vec<Finding>> {
@@ -105,7 +120,7 @@ impl<'a> Assessor<'a> {
             unpinned: &unpinned,
         };
         let sealed = sealing::seal(&self.staged, &draft, &request).map_err(|mut findings| {
-            for finding in &mut findings {
+            for finding in findings.iter_mut().filter(|finding| finding.path.as_deref() == Some(request.path)) {
                 (finding.path, finding.line) = (None, None);
             }
             Error::refused("no note was written", findings)
@@ -137,6 +152,12 @@ pub fn choose(
     let lineage = premise.as_ref().map(|premise| graph.lineage(premise));
     let is_wanted = |finding: &Finding| {
         let named = finding.premise.as_ref().map(|named| graph.canonical(named));
+        if let Some((asked, named)) = premise.as_ref().and_then(Target::file).zip(named.as_ref().and_then(Target::file))
+        {
+            let now = graph.edges_of(finding).pop().and_then(|edge| graph.located(&edge));
+            let fits = |place: &Citation| place == asked || (asked.part == Part::Whole && place.path == asked.path);
+            return fits(named) || now.is_some_and(|now| fits(&now.place));
+        }
         lineage.as_ref().is_none_or(|lineage| named.is_some_and(|named| lineage.contains(&named)))
     };
     if selection.entries.is_empty() && !selection.all {
@@ -177,6 +198,20 @@ pub fn note(graph: &Graph<'_>, judged: &[(Finding, Judgement)]) -> Result<(Draft
     let mut numbers: HashMap<Kind, u32> = HashMap::new();
     for (finding, judgement) in judged {
         judgement.check()?;
+        if let Some(((entry, premise), place)) =
+            finding.entry.clone().zip(finding.premise.clone()).zip(judgement.move_to.as_ref())
+        {
+            if premise.file().is_none() || judged.iter().any(|(other, _)| other.premise != finding.premise) {
+                return Err(Error::new("--move-to moves one citation of a file").hint("choose it with --premise"));
+            }
+            let found = anchor::recognise(graph.facts.files(), place, true)
+                .map_err(|refusal| Error::new(refusal.message).hint(refusal.hint))?;
+            draft.moves.push((
+                entry,
+                premise,
+                found.ok_or_else(|| Error::new(format!("`{place}` is not a place in a tracked file")))?,
+            ));
+        }
         let Some(claim) = finding.entry.as_ref().and_then(|id| graph.claim(id)) else { continue };
         let Some(remedy) = judgement.remedy.as_ref().filter(|_| remedied.insert(claim.id.clone())) else { continue };
         let Some(kind) = claim.id.kind() else {
@@ -232,7 +267,11 @@ fn inherited_premises(graph: &Graph<'_>, id: &EntryId, judged: &[(Finding, Judge
             let is_this = finding.entry.as_ref() == Some(id) && finding.premise.as_ref() == Some(&edge.declared);
             is_this && judgement.impact != Impact::Deferred
         });
-        if *cover != Cover::Settled && !is_assessed {
+        if edge.premise.file().is_some() {
+            // The new entry cites the text where it is now.
+            let place = graph.located(edge).map(|found| Target::File(found.place.clone()));
+            premises.extend(place.map(|place| (place, *cover != Cover::Settled && !is_assessed)));
+        } else if *cover != Cover::Settled && !is_assessed {
             premises.push((edge.declared.clone(), true));
         } else {
             let form = graph.premise_form(edge).unwrap_or_default();

@@ -8,7 +8,7 @@ use crate::git::{self, ObjectId, Tree};
 use crate::provenance::finding::{self, Finding, Rule, Severity, counted, listed};
 use crate::provenance::{Graph, curation, gate};
 use crate::record::Record;
-use crate::record::config::Config;
+use crate::record::config::{Config, FileGate};
 use crate::record::layout::{CONFIG, Role};
 use crate::store::Snapshot;
 
@@ -70,10 +70,37 @@ pub fn everything(project: &Project, snapshot: &Snapshot, graph: &Graph<'_>) -> 
     let mut findings = gate::everything(graph);
     if snapshot.has_curation() {
         let trunk = project.repo.tree(Some(project.trunk_for(&snapshot.index)?))?;
+        spare_old_branch(project, snapshot, graph, &mut findings)?;
         findings.extend(curation::all_sources(&Graph::new(&project.pair(trunk, &snapshot.index)?)));
         finding::tidy(&mut findings);
     }
     Ok(findings)
+}
+
+/// Drops the findings that a branch has only because the index cites text that trunk got after the branch left it.
+fn spare_old_branch(
+    project: &Project,
+    snapshot: &Snapshot,
+    graph: &Graph<'_>,
+    findings: &mut Vec<Finding>,
+) -> Result<()> {
+    let is_suspect = |finding: &Finding| {
+        finding.is_about_an_edit()
+            && finding
+                .entry
+                .as_ref()
+                .is_some_and(|id| graph.bindings(id).iter().any(|bound| bound.record.is_on_index()))
+    };
+    let Some(head) = project.repo.head()?.filter(|_| findings.iter().any(is_suspect)) else { return Ok(()) };
+    let trunk = project.trunk_for(&snapshot.index)?;
+    let Some(fork) = project.repo.merge_base(head, trunk)?.filter(|fork| *fork != trunk) else { return Ok(()) };
+    let (then, now) = (project.snapshot_of(Some(fork))?, project.snapshot_of(Some(trunk))?);
+    let (then, now) = (Graph::new(&then), Graph::new(&now));
+    let is_owed = |graph: &Graph<'_>, finding: &Finding| {
+        finding.entry.iter().flat_map(|id| graph.owed(id)).any(|other| other.identity() == finding.identity())
+    };
+    findings.retain(|finding| !is_suspect(finding) || !is_owed(&then, finding) || is_owed(&now, finding));
+    Ok(())
 }
 
 /// The policy for a change, and the trees whose records have reached trunk.
@@ -125,7 +152,14 @@ impl<'a> Gate<'a> {
     }
 
     pub fn judge(&self, base: &Graph<'_>, head: &Graph<'_>, delta: &gate::Delta) -> Vec<Finding> {
-        gate::introduced(base, head, delta, &|old| self.has_landed(old))
+        let mut findings = gate::introduced(base, head, delta, &|old| self.has_landed(old));
+        // So that twelve small commits on a topic branch need one assessment.
+        if !self.is_landing && self.config.gate.files == FileGate::Trunk {
+            for finding in findings.iter_mut().filter(|finding| finding.is_about_an_edit()) {
+                finding.severity = Severity::Warning;
+            }
+        }
+        findings
     }
 
     pub fn compare(&self, base: &Snapshot, head: &Snapshot) -> Result<Vec<Finding>> {

@@ -10,7 +10,6 @@ use super::check::Gate;
 use super::drafts::Input;
 use super::project::{Project, fresh_session, not_set_up, today};
 use super::staging::{self, Then};
-use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Change, ObjectId};
 use crate::provenance::explain::Explanation;
@@ -21,9 +20,11 @@ use crate::provenance::{Facts, Graph, Overlay};
 use crate::record::draft::{self, Assessment, Draft, DraftBlock, Name, Reference};
 use crate::record::entry::Target;
 use crate::record::layout::DRAFTS;
+use crate::record::seal::Binding;
 use crate::record::vocabulary::Impact;
 use crate::record::{Block, Record, Section, lines, secrets};
 use crate::store::Snapshot;
+use crate::{anchor, disk};
 
 /// More drafts than this in one call are a bulk load, and share one commit.
 const COMMITS_AT_MOST: usize = 25;
@@ -129,6 +130,8 @@ fn lay(state: &mut Overlay<'_>, sealed: &Sealed) {
     state.insert(sealed.record.clone());
 }
 
+type Outcome = std::result::Result<Sealed, Vec<Finding>>;
+
 struct Run<'a> {
     gate: &'a Gate<'a>,
     below: &'a Snapshot,
@@ -194,7 +197,7 @@ impl Run<'_> {
         Ok(gate::common(each.collect()))
     }
 
-    fn seal(&self, state: &dyn Facts, input: &Input) -> Result<std::result::Result<Sealed, Vec<Finding>>> {
+    fn seal(&self, state: &dyn Facts, input: &Input) -> Result<Outcome> {
         let text = match draft::decode(&input.bytes) {
             Ok(text) => text,
             Err(problem) => return Ok(Err(vec![Finding::malformed(&input.name, &problem)])),
@@ -220,7 +223,7 @@ impl Run<'_> {
             amend,
             unpinned: &[],
         };
-        let mut sealed = match sealing::seal(state, &draft, &request) {
+        let mut sealed = match self.refuse_uncommitted(sealing::seal(state, &draft, &request), input)? {
             Ok(sealed) if leaks.is_empty() => sealed,
             Ok(_) => return Ok(Err(leaks)),
             Err(problems) => {
@@ -244,6 +247,56 @@ impl Run<'_> {
         let changed = self.changed_since(&draft, state, &sealed)?;
         sealed.warnings.extend(changed.into_iter().map(|(finding, line)| finding.at(&input.name, line)));
         Ok(Ok(sealed))
+    }
+
+    /// The author was looking at the files on disk, so the commit must hold just those.
+    fn refuse_uncommitted(&self, sealed: Outcome, input: &Input) -> Result<Outcome> {
+        let cited: Vec<(Finding, Arc<str>)> = match &sealed {
+            Ok(sealed) => {
+                let is_carried =
+                    |binding: &&Binding| sealed.replaces.as_ref().is_some_and(|old| old.bindings.contains(binding));
+                let vouched =
+                    sealed.record.bindings.iter().filter(|binding| {
+                        (binding.after.is_none() || binding.verdict.is_some()) && !is_carried(binding)
+                    });
+                let place = |binding: &Binding| {
+                    let line = sealed.lines.get(&binding.entry).copied().unwrap_or(1);
+                    let finding =
+                        Finding::new(Rule::UnknownPremise, "", "").about(&binding.entry).naming(&binding.premise);
+                    Some((finding.at(&input.name, line), binding.cited.as_ref()?.place.path.clone()))
+                };
+                vouched.filter_map(place).collect()
+            }
+            Err(problems) => {
+                let unknown = problems.iter().filter(|finding| finding.rule == Rule::UnknownPremise);
+                unknown
+                    .filter_map(|finding| Some((finding.clone(), finding.premise.as_ref()?.file()?.path.clone())))
+                    .collect()
+            }
+        };
+        let Some(work) = (!cited.is_empty()).then(|| self.gate.project.repo.work()).transpose()? else {
+            return Ok(sealed);
+        };
+        let flag = if self.finish == Finish::CommitAlone { " and pass --with-staged" } else { "" };
+        let refused = cited.into_iter().filter(|(_, path)| anchor::differs(&self.below.tree, &work, path)).map(
+            |(finding, path)| Finding {
+                rule: Rule::UncommittedPremise,
+                message: format!("`{path}` has changes that this commit would leave out"),
+                hint: format!(
+                    "commit them first, or run `git add {}`{flag}, or set them aside with `git stash`",
+                    finding::shell_word(&path)
+                ),
+                ..finding
+            },
+        );
+        let mut refused: Vec<Finding> = refused.collect();
+        if refused.is_empty() {
+            return Ok(sealed);
+        }
+        let mut others = sealed.err().unwrap_or_default();
+        others.retain(|other| refused.iter().all(|finding| finding.premise != other.premise));
+        refused.extend(others);
+        Ok(Err(refused))
     }
 
     /// Warns of each premise that this draft is pinned to, but that read otherwise when it was begun.

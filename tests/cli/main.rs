@@ -6,6 +6,7 @@ mod checkouts;
 mod curating;
 mod drafts;
 mod eips;
+mod files;
 mod git;
 mod harness;
 mod hooks;

@@ -36,7 +36,7 @@ impl Store {
 
     pub fn since(&self, base: &Self) -> Delta {
         let only = |here: &Self, there: &Self| here.records().into_iter().filter(|it| !there.holds(&it.path)).collect();
-        Delta { added: only(self, base), removed: only(base, self) }
+        Delta { added: only(self, base), removed: only(base, self), files: Vec::new() }
     }
 }
 
@@ -59,6 +59,19 @@ impl Facts for Store {
 }
 
 impl Files for Store {
+    fn read(&self, _: &str) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn is_ignored(&self, _: &str) -> bool {
+        false
+    }
+
+    fn atlas(&self) -> &crate::anchor::Atlas {
+        static EMPTY: std::sync::LazyLock<crate::anchor::Atlas> = std::sync::LazyLock::new(Default::default);
+        &EMPTY
+    }
+
     fn sort_of(&self, _: &str) -> Option<Sort> {
         None
     }

@@ -116,8 +116,11 @@ pub fn curate(facts: &dyn Facts, curation: &Curation<'_>) -> Result<Curated, Vec
         .verdicts
         .iter()
         .filter(|binding| after.claim(&binding.entry).is_some() && after.has_seen(&binding.form));
-    let verdicts: Vec<Binding> = still_apply.cloned().chain(job.verdicts(&after, &changes)).collect();
-    let pins = job.pins(&after, &verdicts);
+    let mut verdicts: Vec<Binding> = still_apply.cloned().chain(job.verdicts(&after, &changes)).collect();
+    let mut pins = job.pins(&after, &verdicts);
+    for bindings in [&mut pins, &mut verdicts] {
+        job.cite(&after, bindings, &curation.cascade.moves, &[]);
+    }
     job.findings
         .retain(|finding| finding.rule != Rule::LinkDropped || !finding.entry.as_ref().is_some_and(EntryId::is_page));
     for finding in job.findings.iter_mut().filter(|finding| finding.path.as_deref() == Some("")) {

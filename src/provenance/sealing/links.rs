@@ -118,6 +118,7 @@ impl Job<'_> {
                 let hint = "name the entries that rest on it, or use `Retracts:` if the source is wrong";
                 return self.problem(line, format!("only an entry can be challenged, and `{target}` is none"), hint);
             }
+            (LinkType::DerivesFrom, Target::File(citation)) => return self.check_citation(id, citation, line),
             (LinkType::DerivesFrom, _) => {}
             (_, Target::File(_)) => {
                 let hint = "name an entry. To say that this rests on the file, use `Derives from:`";

@@ -5,6 +5,7 @@
 //! draft in it to write pins (`pins`) and bind assessments (`verdicts`). Problems are collected,
 //! not thrown, so that the author sees them all at once.
 
+mod files;
 pub mod index;
 mod links;
 mod pins;
@@ -167,6 +168,7 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
         }
     };
     lines.extend(pins.into_iter().chain(verdicts));
+    job.cite(&after, &mut lines, &draft.moves, &draft.front.allow_secrets);
     if job.has_failed() {
         return job.fail();
     }

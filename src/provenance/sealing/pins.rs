@@ -60,13 +60,15 @@ impl Job<'_> {
     fn pin(&self, after: &Graph<'_>, claim: &Claim, edge: &Edge) -> Option<Binding> {
         let text = claim.current().text;
         let form = after.premise_form(edge)?;
-        if after.is_settled(edge, (&claim.id, text), &form)
-            || self.unpinned.contains(&(claim.entry().id.clone(), edge.premise.clone()))
-        {
+        let is_new =
+            || !self.before.edges(&claim.id).iter().any(|old| old.same_link(edge)) && self.declares(after, edge);
+        // A place that is cited afresh means what is there now, wherever an earlier link to it has been followed to.
+        let is_settled =
+            after.is_settled(edge, (&claim.id, text), &form) && !(edge.premise.file().is_some() && is_new());
+        if is_settled || self.unpinned.contains(&(claim.entry().id.clone(), edge.premise.clone())) {
             return None;
         }
-        let existed = self.before.edges(&claim.id).iter().any(|old| old.same_link(edge));
-        if !existed && self.declares(after, edge) {
+        if is_new() {
             let own_text =
                 after.own_form(&edge.premise).filter(|own| !own.is_empty() || edge.link == Dependence::Replaces)?;
             return (edge.link != Dependence::ChallengedBy).then(|| edge.binding(text, own_text));
@@ -141,11 +143,8 @@ impl Job<'_> {
                 declared: declared.clone(),
                 incoming: false,
             };
-            let counts = |edge: &Edge| {
-                !matches!(edge.premise, Target::File(_)) || !self.before.bindings_on(&claim.id, edge).is_empty()
-            };
             let history = self.before.history(&old);
-            edges = premises.map(edge).filter(|edge| counts(edge) && !history.contains(&edge.premise)).collect();
+            edges = premises.map(edge).filter(|edge| !history.contains(&edge.premise)).collect();
             texts = vec![live.text];
         }
         let kept = after.edges(&claim.id);

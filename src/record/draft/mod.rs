@@ -37,6 +37,8 @@ pub struct Draft {
     /// The commits that were current when the draft was started. Never sealed.
     pub began: Vec<String>,
     pub blocks: Vec<DraftBlock>,
+    /// For a cascade note: the new place of an entry's file premise.
+    pub moves: Vec<(super::id::EntryId, super::entry::Target, super::citation::Citation)>,
     pub problems: Vec<Problem>,
     /// A format that this build does not know, if the draft declares one.
     pub newer: Option<i64>,
@@ -110,7 +112,7 @@ impl Draft {
         let (DraftFront { front, began, newer, keys }, rest) = front::read(&numbered, &mut problems);
         let blocks = body::read(rest, &mut problems);
         problems.sort_by_key(|problem| problem.line);
-        (Self { front, began, blocks, problems, newer }, keys)
+        (Self { front, began, blocks, moves: Vec::new(), problems, newer }, keys)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &DraftEntry> {

@@ -1,0 +1,146 @@
+//! A file as citations see it: its lines that are not blank. `spec/files.md` defines the hashes.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::outline::{self, Item, Syntax};
+use crate::record::digest::{hex, sha256};
+use crate::record::fingerprint::Fingerprint;
+
+/// Positions among a document's lines.
+pub type Span = Range<usize>;
+
+pub struct Document {
+    pub path: Arc<str>,
+    /// With LF line ends. For a binary file, the hash of its bytes.
+    pub text: String,
+    pub is_binary: bool,
+    lines: Vec<Line>,
+    pub hashes: Vec<u32>,
+    outline: OnceLock<Vec<Item>>,
+}
+
+struct Line {
+    /// Counted from 1, blank lines included.
+    number: usize,
+    /// In `text`, without trailing spaces.
+    bytes: Range<usize>,
+}
+
+/// FNV-1a of a line without the spaces around it.
+pub fn line_hash(line: &str) -> u32 {
+    line.trim_ascii().bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// The text of a file however it was saved, or `None` if it is binary.
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    // Latin-1 gives every byte a character of its own, so no edit can be lost in decoding.
+    let text = if is_lossy { encoding_rs::mem::decode_latin1(bytes) } else { text };
+    (!text.contains('\0')).then_some(text)
+}
+
+impl Document {
+    pub fn new(path: &str, bytes: &[u8]) -> Self {
+        let decoded = decode(bytes);
+        let is_binary = decoded.is_none();
+        let text =
+            decoded.map_or_else(|| hex(&sha256(bytes)), |text| crate::record::lines::normalise(&text).into_owned());
+        let (mut lines, mut hashes, mut start) = (Vec::new(), Vec::new(), 0);
+        for (index, line) in text.split('\n').enumerate() {
+            let kept = line.trim_ascii_end();
+            if !kept.is_empty() {
+                lines.push(Line { number: index + 1, bytes: start..start + kept.len() });
+                hashes.push(line_hash(kept));
+            }
+            start += line.len() + 1;
+        }
+        Self { path: path.into(), text, is_binary, lines, hashes, outline: OnceLock::new() }
+    }
+
+    pub fn all(&self) -> Span {
+        0..self.lines.len()
+    }
+
+    pub fn line(&self, at: usize) -> &str {
+        &self.text[self.lines[at].bytes.clone()]
+    }
+
+    pub fn indent(&self, at: usize) -> usize {
+        self.line(at).len() - self.line(at).trim_ascii_start().len()
+    }
+
+    /// The lines with these numbers, both included.
+    pub fn span(&self, first: usize, last: usize) -> Span {
+        self.lines.partition_point(|line| line.number < first)..self.lines.partition_point(|line| line.number <= last)
+    }
+
+    /// The numbers of a span's first and last lines.
+    pub fn numbers(&self, span: &Span) -> (usize, usize) {
+        let number = |at: usize| self.lines.get(at).map_or(1, |line| line.number);
+        (number(span.start), number(span.end.saturating_sub(1)))
+    }
+
+    /// A span's lines without the indentation that they share.
+    pub fn canonical(&self, span: &Span) -> String {
+        let margins = span.clone().map(|at| &self.line(at).as_bytes()[..self.indent(at)]);
+        let shared = margins.reduce(|one, other| &one[..one.iter().zip(other).take_while(|(a, b)| a == b).count()]);
+        span.clone().map(|at| &self.line(at)[shared.map_or(0, <[u8]>::len)..]).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn fingerprint(&self, span: &Span) -> Fingerprint {
+        Fingerprint::of_canonical(&self.canonical(span))
+    }
+
+    pub fn sum(&self, span: &Span) -> u32 {
+        self.hashes[span.clone()].iter().fold(0, |sum, hash| sum.wrapping_add(*hash))
+    }
+
+    /// Every run of `count` lines with this fingerprint. The sum of their hashes rules out nearly all others cheaply.
+    pub fn occurrences(&self, count: usize, sum: u32, text: Fingerprint) -> Vec<Span> {
+        let (mut found, mut rolling) = (Vec::new(), 0u32);
+        for (at, hash) in self.hashes.iter().enumerate().filter(|_| count > 0) {
+            rolling =
+                rolling.wrapping_add(*hash).wrapping_sub(at.checked_sub(count).map_or(0, |left| self.hashes[left]));
+            if let Some(start) = (at + 1).checked_sub(count).filter(|_| rolling == sum) {
+                found.extend(Some(start..at + 1).filter(|span| self.fingerprint(span) == text));
+            }
+        }
+        found
+    }
+
+    pub fn syntax(&self) -> Option<Syntax> {
+        Syntax::of(&self.path).filter(|_| !self.is_binary)
+    }
+
+    /// Its symbols, or its headings.
+    pub fn outline(&self) -> &[Item] {
+        self.outline.get_or_init(|| outline::read(self))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn whole(bytes: &[u8]) -> Fingerprint {
+        let document = Document::new("a", bytes);
+        document.fingerprint(&document.all())
+    }
+
+    #[test]
+    fn only_the_text_counts_however_it_was_saved() {
+        let utf16: Vec<u8> = "\u{feff}if é:\r\n  b\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let same: [&[u8]; 4] =
+            ["\u{feff}if é:\r\n  b".as_bytes(), "\n\tif é:  \n\n\t  b\n\n".as_bytes(), b"if \xe9:\n  b\n", &utf16];
+        for bytes in same {
+            assert_eq!(whole(bytes), whole("if é:\n  b\n".as_bytes()), "{bytes:?}");
+        }
+        let different: [&[u8]; 3] = ["if é:\nb\n".as_bytes(), b"if \xe8:\n  b\n", "if  é:\n  b\n".as_bytes()];
+        for bytes in different {
+            assert_ne!(whole(bytes), whole("if é:\n  b\n".as_bytes()), "{bytes:?}");
+        }
+        assert_ne!(whole(b"\0a\r\n"), whole(b"\0a\n"));
+    }
+}

@@ -1,0 +1,110 @@
+//! What sealing keeps of cited text.
+
+use super::Job;
+use crate::anchor::{self, Located};
+use crate::provenance::edges::Edge;
+use crate::provenance::finding::{Finding, Rule};
+use crate::provenance::graph::Graph;
+use crate::record::citation::Citation;
+use crate::record::entry::Target;
+use crate::record::id::EntryId;
+use crate::record::seal::{Binding, Cited};
+use crate::record::secrets;
+
+impl Job<'_> {
+    /// Checks a new `Derives from` link to a file.
+    pub(super) fn check_citation(&mut self, id: &EntryId, citation: &Citation, line: usize) {
+        let finding = match anchor::resolve(self.before.facts.files(), citation) {
+            Err(refusal) => Finding::new(Rule::UnknownPremise, refusal.message, refusal.hint),
+            Ok(found) if found.document.is_binary => Finding::new(
+                Rule::BinaryPremise,
+                format!("`{citation}` is not text, so every save of it will count as a change"),
+                "cite a text export of it instead, if there is one",
+            ),
+            Ok(_) => return,
+        };
+        self.report(finding.about(id).naming(&Target::File(citation.clone())), line);
+    }
+
+    /// Gives each new binding on a file the place and the text that it speaks of.
+    pub(super) fn cite(
+        &mut self,
+        after: &Graph<'_>,
+        bindings: &mut [Binding],
+        moves: &[(EntryId, Target, Citation)],
+        allowed: &[String],
+    ) {
+        let files = after.facts.files();
+        for binding in bindings.iter_mut().filter(|binding| binding.cited.is_none()) {
+            let Target::File(citation) = binding.premise.clone() else { continue };
+            // A successor's cascade entry speaks of the text that its predecessor cited.
+            let entry = binding.after.as_ref().map_or(&binding.entry, |(earlier, _)| earlier).clone();
+            let edge = Edge {
+                entry,
+                link: binding.link,
+                premise: binding.premise.clone(),
+                declared: binding.premise.clone(),
+                incoming: false,
+            };
+            let moved = moves
+                .iter()
+                .find(|(id, premise, _)| (id, premise) == (&edge.entry, &edge.premise))
+                .filter(|_| binding.verdict.is_some());
+            let is_first_pin = binding.verdict.is_none() && binding.after.is_none();
+            let found = match moved
+                .map(|(.., place)| place)
+                .or(is_first_pin.then_some(&citation))
+                .map(|place| anchor::resolve(files, place))
+            {
+                Some(Err(refusal)) => {
+                    let finding = Finding::new(Rule::UnknownPremise, refusal.message, refusal.hint);
+                    // A new link has been reported where it was typed.
+                    if moved.is_some() || !self.has_failed() {
+                        self.findings.push(finding.about(&binding.entry).naming(&binding.premise));
+                    }
+                    continue;
+                }
+                Some(Ok(found)) => Some(found),
+                None => after.located(&edge).as_deref().cloned(),
+            };
+            let turn = after.next_turn(&edge);
+            binding.form = found.iter().map(|found| (binding.premise.clone(), found.text)).collect();
+            let gone = || Cited {
+                place: citation,
+                turn,
+                lines: 0,
+                sum: 0,
+                marks: Vec::new(),
+                context: None,
+                copies: std::collections::BTreeMap::new(),
+                text: None,
+            };
+            let cited = found.map_or_else(gone, |found| self.screened(&found, found.cited(files, turn), allowed));
+            binding.cited = Some(Box::new(cited));
+        }
+    }
+
+    /// Cited text is stored, so it is scanned. What only looks like a secret is kept as a hash.
+    fn screened(&mut self, found: &Located, mut cited: Cited, allowed: &[String]) -> Cited {
+        let Some(text) = cited.text.as_ref() else { return cited };
+        // An integration has no way to allow a false alarm, and stores nothing that could be one.
+        for secret in secrets::scan(text, allowed).iter().filter(|_| self.session.is_some()) {
+            let hint = format!(
+                "cited text is stored, so take it out or cite other lines. If it is no secret, pass `--allow-secret {}`",
+                secret.id
+            );
+            let at = found.span.start + secret.line - 1;
+            self.findings.push(
+                Finding::secret(&found.place.path, secret, hint)
+                    .at(&found.place.path, found.document.numbers(&(at..at + 1)).0),
+            );
+        }
+        if [text.clone(), serde_json::Value::from(text.as_str()).to_string()]
+            .iter()
+            .any(|spelled| !secrets::scan(spelled, &[]).is_empty())
+        {
+            cited.text = None;
+        }
+        cited
+    }
+}

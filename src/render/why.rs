@@ -1,0 +1,52 @@
+//! `why`.
+
+use super::entries::{brief, stamp};
+use super::page::{Page, Tone, clipped};
+use super::trace;
+use crate::recall::why::{Reason, Report, Via};
+
+pub fn why(page: &mut Page, report: &Report) {
+    if report.reasons.is_empty() && report.maps.is_empty() {
+        page.line(format!(
+            "No entry cites or affects {}, and no session map was committed with a change to it.",
+            report.place
+        ));
+    }
+    for one in report.reasons.iter().filter(|one| one.via != Via::Commit) {
+        reason(page, one);
+    }
+    for (at, map) in report.maps.iter().enumerate() {
+        if at == 0 {
+            page.heading(format!("Committed with changes to {}", report.place));
+        }
+        page.gap().text(format!("{}: {}", stamp(&map.record), map.record.front.focus));
+        page.put(Tone::Faint, format!("  (commit {})", &map.commit[..10])).end();
+        for one in
+            report.reasons.iter().filter(|one| one.via == Via::Commit && map.record.entry(&one.card.id).is_some())
+        {
+            reason(page, one);
+        }
+    }
+    if report.truncated {
+        page.gap().put(Tone::Faint, "… there is more; raise --limit, or ask about one line").end();
+    }
+}
+
+fn reason(page: &mut Page, reason: &Reason) {
+    let entry = reason.card.entry();
+    brief(page.gap(), &reason.card).end();
+    if let Some(place) = &reason.place {
+        page.put(Tone::Faint, format!("  {} {place}", reason.via)).end();
+    }
+    for now in &reason.speakers {
+        brief(page.text("  Now: "), now).end();
+    }
+    page.prose("  ", &clipped(&entry.prose, 400));
+    if let Some(rejected) = entry.field("Alternatives") {
+        page.flow("  ", "    ", |page| _ = page.put(Tone::Faint, "Rejected: ").text(rejected));
+    }
+    if !reason.chain.nodes[0].steps.is_empty() {
+        page.put(Tone::Faint, "  Rests on:").end();
+        trace::branches(page, &reason.chain, "  ");
+    }
+}
