@@ -24,7 +24,7 @@ fn functions(path: &str, source: &str) -> Vec<Function> {
             let header = line.strip_prefix("impl").and_then(|rest| rest.strip_suffix(" {"));
             owner = header
                 .filter(|header| !header.contains(" for "))
-                .and_then(|header| header.rsplit(' ').next()?.split('<').next());
+                .and_then(|header| header.rsplit("> ").next()?.trim().split('<').next());
         }
         let margin = if owner.is_some() { "    " } else { "" };
         let Some(rest) = line.strip_prefix(margin) else { continue };
