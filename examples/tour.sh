@@ -60,3 +60,40 @@ say "Now the commit is accepted, and what was put off stays in sight."
 run git commit -q -m "Expect webhook traffic"
 run cera status
 run cera show DEC-S01-001
+
+say "Promote the decision that the project stands on. It goes to the index's own branch, through a pull request."
+run cera integrate start
+run cera integrate inbox
+run cera integrate promote DEC-S01-001 --as postgres-queue --reason "Every job goes through it"
+run cera integrate decline DEC-S02-002 --reason "Wait until the alert is settled"
+run cera integrate finish
+
+say "This is the pull request's description."
+run cera integrate review
+
+say "CI checks the request. Here a few variables stand in for GitLab."
+unset GITHUB_ACTIONS GITHUB_EVENT_NAME CI_MERGE_REQUEST_TARGET_BRANCH_SHA
+request() {
+  CI_COMMIT_SHA=$(git rev-parse "$1")
+  CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse "$2")
+  export GITLAB_CI=true CI_COMMIT_SHA CI_MERGE_REQUEST_DIFF_BASE_SHA CI_MERGE_REQUEST_TARGET_BRANCH_NAME="$2"
+}
+request "$(git for-each-ref --format='%(refname)' refs/heads/cera-integrate)" cera-index
+run cera check --ci
+run cera integrate land
+
+say "Someone with no hooks drops the assumption about load. CI refuses that request."
+run git switch -q -c no-hooks
+cat >../drafts/4-doubt.md <<'DRAFT'
++++
+session = "S04"
+focus = "Check the replay"
++++
+
+### ERR-1: The replay left out refunds
+- Retracts: ASM-S03-001
+DRAFT
+run cera checkpoint ../drafts/4-doubt.md --no-commit >/dev/null
+run git commit -q --no-verify -m "Doubt the replay"
+request no-hooks main
+refused cera check --ci

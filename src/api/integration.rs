@@ -33,6 +33,10 @@ pub fn finished(report: &finish::Report) -> Value {
     })
 }
 
+pub fn reviewed(report: &crate::workflow::check::Report, markdown: &str) -> Value {
+    json!({ "markdown": markdown, "findings": findings(&report.findings) })
+}
+
 pub fn landed(decided: &decide::Report, report: &finish::Report) -> Value {
     super::joined(self::decided(decided), finished(report))
 }

@@ -15,6 +15,11 @@ pub fn hooks(outcomes: &[Outcome]) -> Value {
     json!({ "hooks": outcomes.iter().map(one).collect::<Value>() })
 }
 
+pub fn pipeline(report: &crate::workflow::pipeline::Report) -> Value {
+    let one = |file: &crate::workflow::pipeline::File| json!({ "path": file.path, "index": file.is_on_index, "action": file.action.as_str(), "needs_include": file.needs_include });
+    json!({ "files": report.files.iter().map(one).collect::<Value>(), "next": report.next })
+}
+
 pub fn init(report: &init::Report) -> Value {
     joined(
         json!({ "trunk": report.trunk, "committed": report.committed, "advice": report.advice }),

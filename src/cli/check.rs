@@ -1,11 +1,14 @@
 //! `cera check`.
 
-use super::context::{Context, Outcome};
+use super::context::{self, Context, Format, Outcome};
 use super::values::At;
 use crate::error::{Error, Result};
 use crate::workflow::push::{self, Place};
-use crate::workflow::{check, ci, history};
+use crate::workflow::{Project, check, ci, history, review};
 use crate::{api, render};
+
+/// GitHub shows no more than this for one job.
+const ANNOTATIONS: usize = 50;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
@@ -42,7 +45,41 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        let tells_github = self.ci && ci::is_github();
+        let is_plain = context.format == Format::Text;
         let project = context.project()?;
+        let report = self.report(project, context.format).and_then(|report| project.repo.intact().map(|()| report));
+        let report = report.inspect_err(|error| {
+            if tells_github {
+                // The error is about to be printed in any case.
+                let _ = context::to_runner(&render::ci::failure(error), false);
+            }
+        })?;
+        let is_described = tells_github || context.format == Format::Markdown;
+        let review = is_described.then(|| review::of_check(&report)).transpose()?;
+        let markdown = review.map(|review| render::markdown::report(&report, &review)).unwrap_or_default();
+        let ok = report.passed();
+        let outcome = match context.format {
+            Format::Text | Format::Json => {
+                context.answer(ok, || api::check(&report), |page| render::findings::check(page, &report))
+            }
+            Format::Markdown => context.conclude(ok, || context::print(std::io::stdout(), &markdown)),
+            Format::Sarif => context.conclude(ok, || context::print_json(&render::ci::sarif(&report))),
+            Format::Gitlab => context.conclude(ok, || context::print_json(&render::ci::code_quality(&report))),
+            Format::Github => {
+                context.conclude(ok, || context::to_runner(&render::ci::annotations(&report, usize::MAX), true))
+            }
+        }?;
+        if tells_github {
+            if context.format != Format::Github {
+                context::to_runner(&render::ci::annotations(&report, ANNOTATIONS), is_plain)?;
+            }
+            ci::summarise(project, &markdown);
+        }
+        Ok(outcome)
+    }
+
+    fn report(&self, project: &Project, format: Format) -> Result<check::Report> {
         let report = match &self.base {
             base if self.history => history::check(project, base.as_deref())?,
             None if self.ci => ci::check(project)?,
@@ -53,10 +90,14 @@ impl Args {
             },
             Some(base) => check::range(project, base, self.head.as_deref())?,
             None if self.staged => check::staged(project)?,
-            None => check::whole(project, self.at.revision.as_deref())?,
+            None => {
+                let revision = self.at.revision.as_deref();
+                let report = check::whole(project, revision)?;
+                let states = (format == Format::Markdown).then(|| review::since_fork(project, revision));
+                check::Report { states: states.transpose()?.flatten(), ..report }
+            }
         };
-        let report = report.strict(self.strict);
-        context.answer(report.passed(), || api::check(&report), |page| render::findings::check(page, &report))
+        Ok(report.strict(self.strict))
     }
 }
 

@@ -4,19 +4,35 @@ use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anstream::stream::{AsLockedWrite, RawStream};
 use serde_json::Value;
 
 use crate::api;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::render::{self, Page, Tone};
-use crate::workflow::Project;
+use crate::workflow::{Project, ci};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Text,
     Json,
+    Markdown,
+    Sarif,
+    #[value(aliases = ["codequality", "code-quality"])]
+    Gitlab,
+    Github,
+}
+
+impl Format {
+    /// The refusal of a command that does not offer this format.
+    pub fn not_offered(self) -> Error {
+        let name = clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned());
+        let others = if self == Self::Markdown { " and `cera integrate review`" } else { "" };
+        Error::new(format!("this command has no {} format", name.unwrap_or_default()))
+            .hint(format!("use `text` or `json`. That format is for `cera check`{others}"))
+    }
 }
 
 /// The exit code.
@@ -52,12 +68,17 @@ impl Context {
 
     /// Prints a command's result.
     pub fn answer(&self, ok: bool, json: impl FnOnce() -> Value, text: impl FnOnce(&mut Page)) -> Result<Outcome> {
+        self.conclude(ok, || match self.format {
+            Format::Json => print_json(&api::envelope(ok, json())),
+            _ => print_page(text),
+        })
+    }
+
+    /// Prints a command's result by other means.
+    pub fn conclude(&self, ok: bool, print: impl FnOnce() -> Result<()>) -> Result<Outcome> {
         // An answer drawn from records that could not all be read would be a guess.
         self.project.get().map_or(Ok(()), |project| project.repo.intact())?;
-        match self.format {
-            Format::Json => print_json(&api::envelope(ok, json()))?,
-            Format::Text => print_page(text)?,
-        }
+        print()?;
         Ok(if ok { Outcome::Fine } else { Outcome::Refused })
     }
 
@@ -92,24 +113,38 @@ pub fn to_stderr(text: impl FnOnce(&mut Page)) {
     let mut page = Page::new(width(terminal_size::terminal_size_of(io::stderr())));
     text(&mut page);
     // There is nowhere left to report that this failed.
-    let _ = anstream::stderr().write_all(page.as_str().as_bytes());
+    let _ = show(io::stderr(), &page);
+}
+
+/// Gives GitHub's runner commands of our own, which nothing else may.
+pub fn to_runner(commands: &str, on_stdout: bool) -> Result<()> {
+    if on_stdout { write(io::stdout(), commands) } else { write(io::stderr(), commands) }
 }
 
 fn print_page(text: impl FnOnce(&mut Page)) -> Result<()> {
     let mut page = Page::new(width(terminal_size::terminal_size_of(io::stdout())));
     text(&mut page);
-    // Stripping in one go is much quicker than the stream's piece by piece.
-    if anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never {
-        return print(io::stdout(), &anstream::adapter::strip_str(page.as_str()).to_string());
-    }
-    print(anstream::stdout(), page.as_str())
+    show(io::stdout(), &page)
 }
 
-fn print_json(value: &Value) -> Result<()> {
+fn show(stream: impl RawStream + AsLockedWrite, page: &Page) -> Result<()> {
+    // Stripping in one go is much quicker than the stream's piece by piece.
+    if anstream::AutoStream::choice(&stream) == anstream::ColorChoice::Never {
+        return print(stream, &anstream::adapter::strip_str(page.as_str()).to_string());
+    }
+    print(anstream::AutoStream::auto(stream), page.as_str())
+}
+
+pub fn print_json(value: &Value) -> Result<()> {
     print(io::stdout(), &render::inert_json(value))
 }
 
-fn print(mut stream: impl Write, text: &str) -> Result<()> {
+/// All output but our own annotations passes through here.
+pub fn print(stream: impl Write, text: &str) -> Result<()> {
+    if ci::is_github() { write(stream, &render::without_commands(text)) } else { write(stream, text) }
+}
+
+fn write(mut stream: impl Write, text: &str) -> Result<()> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         // The reader has seen enough, as `head` does.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::caused("write the result", &error)),

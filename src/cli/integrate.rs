@@ -5,6 +5,7 @@ use super::context::{Context, Outcome};
 use crate::error::Result;
 use crate::render::findings::{Answer, findings};
 use crate::workflow::integration::{Integration, decide, finish, inbox};
+use crate::workflow::review;
 use crate::{api, render};
 
 #[derive(clap::Args)]
@@ -46,6 +47,11 @@ enum Action {
     Assess(assess::Choice),
     /// Check the integration, and commit it to a branch for a pull request
     Finish(Ending),
+    /// Write the pull request's description, in Markdown
+    Review {
+        /// An integration's branch [default: the open integration, or else the checkout]
+        branch: Option<String>,
+    },
     /// Finish, and move the index without a pull request
     Land(Ending),
     /// Close the integration, keeping a copy of any edits
@@ -63,6 +69,10 @@ struct Ending {
 }
 
 impl Args {
+    pub fn is_review(&self) -> bool {
+        matches!(self.action, Action::Review { .. })
+    }
+
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let project = context.project()?;
         match self.action {
@@ -108,6 +118,7 @@ impl Args {
             Action::Finish(Ending { reason, push }) => {
                 finished(context, &Integration::open(project)?.finish(reason.as_deref(), push)?)
             }
+            Action::Review { branch } => reviewed(context, branch.as_deref()),
             Action::Land(Ending { push, .. }) if !Integration::is_open(project) => {
                 let joined = finish::join(project, push)?;
                 context.answer(
@@ -139,6 +150,16 @@ fn decided(context: &Context, report: &decide::Report) -> Result<Outcome> {
     )?;
     context.remark(|page| render::integration::after_deciding(page, report));
     Ok(outcome)
+}
+
+fn reviewed(context: &Context, branch: Option<&str>) -> Result<Outcome> {
+    let (report, review) = review::integration(context.project()?, branch)?;
+    let markdown = render::markdown::report(&report, &review);
+    context.answer(
+        report.passed(),
+        || api::integration::reviewed(&report, &markdown),
+        |page| _ = page.block("", render::Tone::Plain, &markdown),
+    )
 }
 
 fn finished(context: &Context, report: &finish::Report) -> Result<Outcome> {

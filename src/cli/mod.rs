@@ -41,7 +41,7 @@ struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     dir: Option<PathBuf>,
-    /// How to print the result
+    /// How to print the result. Those after `json` are for `check`
     #[arg(long, global = true, value_enum, help_heading = "Global options")]
     format: Option<Format>,
     /// The same as --format json
@@ -78,12 +78,23 @@ enum Command {
     Check(check::Args),
     /// Set up cera in a project, or in a fresh clone of one
     Init(init::Args),
-    /// Install or remove hooks
+    /// Install hooks, or the gate's job for CI
     Setup(setup::Args),
 }
 
 impl Command {
+    fn offers(&self, format: Format) -> bool {
+        match (self, format) {
+            (Self::Check(_), _) | (_, Format::Text | Format::Json) => true,
+            (Self::Integrate(args), Format::Markdown) => args.is_review(),
+            _ => false,
+        }
+    }
+
     fn run(self, context: &Context) -> Result<Outcome> {
+        if !self.offers(context.format) {
+            return Err(context.format.not_offered());
+        }
         match self {
             Self::Status(args) => args.run(context),
             Self::New(args) => args.run(context),

@@ -2,7 +2,9 @@
 
 use super::context::{Context, Outcome};
 use crate::error::Result;
+use crate::setup::ci::Service;
 use crate::setup::hooks;
+use crate::workflow::pipeline;
 use crate::{api, render};
 
 #[derive(clap::Args)]
@@ -25,6 +27,24 @@ enum Target {
         #[arg(long)]
         uninstall: bool,
     },
+    /// A GitHub Actions workflow, for the code and for the index
+    Github(Job),
+    /// A GitLab CI job, for the code and for the index
+    Gitlab(Job),
+}
+
+#[derive(clap::Args)]
+struct Job {
+    /// The git repository that CI installs cera from [default: as before, or the CI variable `CERA_SOURCE`]
+    #[arg(long, value_name = "URL[#REV]")]
+    source: Option<String>,
+}
+
+impl Job {
+    fn run(self, context: &Context, service: Service) -> Result<Outcome> {
+        let report = pipeline::set_up(context.project()?, service, self.source.as_deref())?;
+        context.answer(true, || api::recording::pipeline(&report), |page| render::pipeline::set_up(page, &report))
+    }
 }
 
 impl Args {
@@ -32,6 +52,8 @@ impl Args {
         let (wanted, uninstall) = match self.target {
             Target::Hooks { uninstall } => (hooks::LOCAL, uninstall),
             Target::PreReceive { uninstall } => (hooks::SERVER, uninstall),
+            Target::Github(job) => return job.run(context, Service::GitHub),
+            Target::Gitlab(job) => return job.run(context, Service::GitLab),
         };
         let change = if uninstall { hooks::uninstall } else { hooks::install };
         let outcomes = change(&context.project()?.repo, wanted)?;

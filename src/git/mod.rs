@@ -154,11 +154,8 @@ impl Repo {
     fn object(&self, id: ObjectId) -> Result<Vec<u8>> {
         self.try_object(id)?.ok_or_else(|| {
             let error = Error::new(format!("this clone lacks the object {id}"));
-            match self.remotes().into_iter().find(|remote| self.config(&format!("remote.{remote}.promisor")).is_some())
-            {
-                Some(remote) => error.hint(format!(
-                    "it is a partial clone. Fetch the rest with `git fetch --refetch --no-filter {remote}`"
-                )),
+            match self.promisor() {
+                Some(_) => error.hint(format!("it is a partial clone, so {}", self.fetch_hint())),
                 None => error.hint("run `git fsck`, or clone again"),
             }
         })

@@ -84,9 +84,27 @@ impl Repo {
 
     /// How to get the history and the branches that a narrow clone left out.
     pub fn fetch_hint(&self) -> String {
-        let remote = self.first_remote();
+        self.fetch_hint_for(None)
+    }
+
+    /// As [`Self::fetch_hint`], with a commit that no branch may hold. One command mends every sort of narrowness.
+    pub fn fetch_hint_for(&self, commit: Option<ObjectId>) -> String {
+        let remote = self.promisor().unwrap_or_else(|| self.first_remote());
         let deepen = if self.is_shallow() { " --unshallow" } else { "" };
-        format!("fetch it with `git fetch{deepen} {remote} '+refs/heads/*:refs/remotes/{remote}/*'`")
+        let commit = commit.map(|id| format!(" {id}")).unwrap_or_default();
+        let branches = format!("'+refs/heads/*:refs/remotes/{remote}/*'");
+        if self.promisor().is_none() {
+            return format!("fetch it with `git fetch{deepen} {remote}{commit} {branches}`");
+        }
+        // Git refetches a branch that has not moved only when there is nothing else to fetch.
+        format!(
+            "fetch it with `git fetch{deepen} --no-filter {remote}{commit} {branches} && git fetch --refetch --no-filter {remote} {branches}`"
+        )
+    }
+
+    /// The remote that has what a partial clone left out.
+    pub fn promisor(&self) -> Option<String> {
+        self.remotes().into_iter().find(|remote| self.config(&format!("remote.{remote}.promisor")).is_some())
     }
 
     pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
@@ -133,7 +151,8 @@ impl Repo {
             .env("GIT_OBJECT_DIRECTORY", scratch.path())
             .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", stores)
             .args(["merge-tree".to_owned(), "--write-tree".to_owned(), base.to_string(), head.to_string()])
-            .answer()?;
+            .answer()
+            .map_err(|error| if self.promisor().is_some() { error.hint(self.fetch_hint()) } else { error })?;
         let Some(tree) = merged else { return Ok(None) };
         self.add_objects(scratch.path())?;
         Ok(Some((parse_id(&tree)?, scratch)))

@@ -4,6 +4,7 @@ mod card;
 pub mod list;
 pub mod log;
 pub mod lookup;
+pub mod review;
 pub mod sessions;
 pub mod show;
 pub mod trace;

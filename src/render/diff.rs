@@ -53,43 +53,57 @@ fn merged(ops: &[DiffOp]) -> Vec<(bool, std::ops::Range<usize>, std::ops::Range<
     runs
 }
 
-pub fn words_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
+/// One part of a claim, as runs of words that stayed, went or came.
+pub type Row = Vec<(Tone, String)>;
+
+/// `None` when the words are the same, and only lines can show the change.
+pub fn word_rows(before: &str, after: &str, length: Length) -> Option<Vec<Row>> {
     let (old, new) = (parts(before), parts(after));
-    if old == new {
+    // The title says which claim this is, so it is shown even if it stayed.
+    let changed = old.iter().zip(&new).enumerate().filter(|(at, (old, new))| *at == 0 || old != new);
+    (old != new).then(|| changed.map(|(_, (old, new))| marked(old, new, length)).collect())
+}
+
+pub fn words_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
+    let Some(rows) = word_rows(before, after, length) else {
         return lines_changed(page, indent, before, after, length);
-    }
-    for (at, (old, new)) in old.iter().zip(&new).enumerate() {
-        // The title says which claim this is, so it is shown even if it stayed.
-        if at == 0 || old != new {
-            page.flow(indent, indent, |page| marked(page, old, new, length));
-        }
+    };
+    for row in rows {
+        page.flow(indent, indent, |page| {
+            for (at, (tone, words)) in row.iter().enumerate() {
+                let is_joined = at == 0 || (*tone == Tone::Added && row[at - 1].0 == Tone::Removed);
+                let (open, close) = match tone {
+                    Tone::Removed => ("[-", "-]"),
+                    Tone::Added => ("{+", "+}"),
+                    _ => ("", ""),
+                };
+                page.text(if is_joined { "" } else { " " }).put(*tone, format!("{open}{words}{close}"));
+            }
+        });
     }
 }
 
-fn marked(page: &mut Page, old: &[&str], new: &[&str], length: Length) {
+fn marked(old: &[&str], new: &[&str], length: Length) -> Row {
     let runs = merged(&compare(old, new));
     let (most, longest) = if length == Length::Whole { (usize::MAX, usize::MAX) } else { (CHANGES * 2, RUN) };
+    let mut row = Row::new();
     for (at, (is_change, was, now)) in runs.iter().enumerate().take(most) {
-        page.text(if at == 0 { "" } else { " " });
         if !is_change {
             let head = if at == 0 && runs.len() > 1 { 0 } else { CONTEXT };
-            page.text(shortened(&old[was.clone()], head, if at + 1 == runs.len() { 0 } else { CONTEXT }).join(" "));
+            let tail = if at + 1 == runs.len() { 0 } else { CONTEXT };
+            row.push((Tone::Plain, shortened(&old[was.clone()], head, tail).join(" ")));
             continue;
         }
-        if !was.is_empty() {
-            page.put(Tone::Removed, format!("[-{}-]", shortened(&old[was.clone()], longest, 0).join(" ")));
-        }
-        if !now.is_empty() {
-            page.put(Tone::Added, format!("{{+{}+}}", shortened(&new[now.clone()], longest, 0).join(" ")));
+        for (tone, words) in [(Tone::Removed, &old[was.clone()]), (Tone::Added, &new[now.clone()])] {
+            row.extend((!words.is_empty()).then(|| (tone, shortened(words, longest, 0).join(" "))));
         }
     }
-    if runs.len() > most {
-        page.put(Tone::Faint, " … (more changes follow)");
-    }
+    row.extend((runs.len() > most).then(|| (Tone::Faint, "… (more changes follow)".to_owned())));
+    row
 }
 
-/// For code, where lines and their indentation matter.
-pub fn lines_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
+/// For code, where lines and their indentation matter. Each line begins with its mark.
+pub fn line_rows(before: &str, after: &str, length: Length) -> Vec<(Tone, String)> {
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
     let mut rows: Vec<(Tone, &str, &str)> = Vec::new();
     for group in similar::group_diff_ops(compare(&old, &new), 2) {
@@ -101,18 +115,26 @@ pub fn lines_changed(page: &mut Page, indent: &str, before: &str, after: &str, l
         }
     }
     let most = if length == Length::Whole { usize::MAX } else { CHANGES * 2 };
-    for (tone, mark, line) in rows.iter().take(most) {
-        page.text(indent).put(*tone, format!("{mark} {line}").trim_end()).end();
+    let shown =
+        rows.iter().take(most).map(|(tone, mark, line)| (*tone, format!("{mark} {line}").trim_end().to_owned()));
+    shown.chain((rows.len() > most).then(|| (Tone::Faint, format!("  … {} more lines", rows.len() - most)))).collect()
+}
+
+pub fn lines_changed(page: &mut Page, indent: &str, before: &str, after: &str, length: Length) {
+    for (tone, line) in line_rows(before, after, length) {
+        page.text(indent).put(tone, line).end();
     }
-    if rows.len() > most {
-        page.text(indent).put(Tone::Faint, format!("  … {} more lines", rows.len() - most)).end();
-    }
+}
+
+/// A claim's title, fields and prose, each on one line.
+pub fn opening(text: &str, length: Length) -> [String; 3] {
+    parts(text).map(|part| shortened(&part, if length == Length::Whole { usize::MAX } else { RUN }, 0).join(" "))
 }
 
 /// The start of a text that has nothing to be compared with.
 pub fn excerpt(page: &mut Page, indent: &str, text: &str) {
-    for part in parts(text) {
-        page.prose(indent, &shortened(&part, RUN, 0).join(" "));
+    for part in opening(text, Length::Summary) {
+        page.prose(indent, &part);
     }
 }
 

@@ -30,7 +30,7 @@ pub enum Answer {
 }
 
 impl Answer {
-    fn spell(self, command: &str) -> String {
+    pub(super) fn spell(self, command: &str) -> String {
         if self == Self::Integrate {
             command.replacen("cera assess", "cera integrate assess", 1)
         } else {
@@ -111,7 +111,7 @@ pub fn shift(page: &mut Page, premise: &Target, shift: &Shift) {
     }
 }
 
-fn in_doubt(count: usize) -> String {
+pub(super) fn in_doubt(count: usize) -> String {
     format!("{count}{} in doubt behind it", if count >= DOUBT_CAP { "+" } else { "" })
 }
 

@@ -1,13 +1,16 @@
 //! Reports as text for people. Everything goes through [`Page`], which keeps users' text inert.
 
+pub mod ci;
 mod diff;
 pub mod entries;
 pub mod findings;
 pub mod integration;
+pub mod markdown;
 mod page;
+pub mod pipeline;
 pub mod recording;
 pub mod status;
 pub mod trace;
 pub mod why;
 
-pub use self::page::{Page, Tone, inert_json};
+pub use self::page::{Page, Tone, inert_json, without_commands};

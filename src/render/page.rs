@@ -49,6 +49,29 @@ fn is_unsafe(c: char) -> bool {
         || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }
 
+/// Text with its unsafe characters spelled out.
+pub fn shown(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) {
+            out.extend(c.escape_default());
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// Text in which a GitHub runner finds no command: it obeys `::` after any indent, and `##[` anywhere.
+pub fn without_commands(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for line in text.replace("##[", "##\\[").split_inclusive(['\n', '\r']) {
+        let (indent, rest) = line.split_at(line.len() - line.trim_start().len());
+        out.extend([indent, if rest.starts_with("::") { "\\" } else { "" }, rest]);
+    }
+    out
+}
+
 impl Page {
     pub fn new(width: Option<usize>) -> Self {
         Self { text: String::new(), width: width.map(|width| width.clamp(40, WIDEST)) }
@@ -61,15 +84,7 @@ impl Page {
     /// Adds to the current line.
     pub fn put(&mut self, tone: Tone, text: impl Display) -> &mut Self {
         let style = tone.style();
-        let _ = write!(self.text, "{style}");
-        for c in text.to_string().chars() {
-            if is_unsafe(c) {
-                self.text.extend(c.escape_default());
-            } else {
-                self.text.push(c);
-            }
-        }
-        let _ = write!(self.text, "{style:#}");
+        let _ = write!(self.text, "{style}{}{style:#}", shown(&text.to_string()));
         self
     }
 

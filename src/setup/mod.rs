@@ -1,4 +1,5 @@
 //! Fitting cera into the tools around it.
 
+pub mod ci;
 pub mod formatters;
 pub mod hooks;

@@ -1,5 +1,7 @@
 //! `cera check --ci`: works out the base and the head from what a CI service says.
 
+use std::io::Write;
+
 use serde_json::Value;
 
 use super::Project;
@@ -8,6 +10,7 @@ use super::check::{self, Report};
 use super::push::{self, Place, Update};
 use crate::error::{At, Error, Result};
 use crate::git::ObjectId;
+use crate::record::layout::INDEX_BRANCH;
 
 enum Event {
     /// A request to merge. The branch's tip here is preferred to `base`, which may be stale.
@@ -27,6 +30,20 @@ enum Event {
 
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether a GitHub runner is reading the output.
+pub fn is_github() -> bool {
+    variable("GITHUB_ACTIONS").or(variable("GITHUB_EVENT_NAME")).is_some()
+}
+
+/// Adds to the job's summary. The verdict does not depend on it, so a failure is only a notice.
+pub fn summarise(project: &Project, markdown: &str) {
+    let Some(path) = variable("GITHUB_STEP_SUMMARY") else { return };
+    let file = std::fs::File::options().create(true).append(true).open(&path);
+    if let Err(error) = file.and_then(|mut file| write!(file, "\n{markdown}\n")).at("write", path.as_ref()) {
+        project.notice(error.message);
+    }
 }
 
 fn github(name: &str) -> Result<Event> {
@@ -77,9 +94,7 @@ fn present(project: &Project, id: ObjectId) -> Result<ObjectId> {
     if repo.has_object(id)? {
         return Ok(id);
     }
-    let (remote, deepen) = (repo.first_remote(), if repo.is_shallow() { " --unshallow" } else { "" });
-    let hint = format!("fetch it with `git fetch{deepen} {remote} {id} '+refs/heads/*:refs/remotes/{remote}/*'`");
-    Err(Error::new(format!("this clone lacks the commit {id}")).hint(hint))
+    Err(Error::new(format!("this clone lacks the commit {id}")).hint(repo.fetch_hint_for(Some(id))))
 }
 
 pub fn check(project: &Project) -> Result<Report> {
@@ -116,9 +131,18 @@ pub fn check(project: &Project) -> Result<Report> {
             let new = push::tip(&after)?.map(|id| present(project, id)).transpose()?;
             let subject = format!("what this push brings to {branch}");
             let update = Update { branch, old: before.as_deref().map(push::tip).transpose()?.flatten(), new };
+            // Asking for the replaced tip first lets one fetch bring all that is missing.
+            let is_guarded =
+                update.branch == INDEX_BRANCH || project.config().is_ok_and(|it| it.trunk == update.branch);
+            if let Some(old) = update.old.filter(|_| is_guarded && new.is_some()) {
+                present(project, old)?;
+            }
             (push::check(project, &[update], Place::Ci)?, subject)
         }
-        Event::Other => return check::whole(project, None),
+        Event::Other => {
+            project.config().ok().map(|config| project.certain_index(&config)).transpose()?;
+            return check::whole(project, None);
+        }
     };
     Ok(Report { subject: Some(subject), ..report })
 }

@@ -10,8 +10,10 @@ pub mod history;
 pub mod index;
 pub mod init;
 pub mod integration;
+pub mod pipeline;
 mod project;
 pub mod push;
+pub mod review;
 mod staging;
 pub mod status;
 

@@ -175,7 +175,6 @@ impl Push<'_> {
 
     fn unknown_tip(&self, branch: &str, old: ObjectId) -> Error {
         let repo = &self.project.repo;
-        let (first, deepen) = (repo.first_remote(), if repo.is_shallow() { " --unshallow" } else { "" });
         match self.place {
             Place::Sender(remote) => {
                 let then = if branch == INDEX_BRANCH { "run `cera integrate land`" } else { "merge or rebase" };
@@ -185,9 +184,8 @@ impl Push<'_> {
                     shell_word(branch)
                 ))
             }
-            _ => Error::new(format!("this clone lacks {old}, the tip that {branch} had before")).hint(format!(
-                "fetch it with `git fetch{deepen} {first} {old} '+refs/heads/*:refs/remotes/{first}/*'`"
-            )),
+            _ => Error::new(format!("this clone lacks {old}, the tip that {branch} had before"))
+                .hint(repo.fetch_hint_for(Some(old))),
         }
     }
 

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test should stop where it goes wrong")]
 
 mod checkouts;
+mod ci;
 mod curating;
 mod drafts;
 mod eips;
@@ -12,9 +13,11 @@ mod harness;
 mod hooks;
 mod index;
 mod integrate;
+mod pipeline;
 mod push;
 mod reading;
 mod recording;
+mod review;
 mod rules;
 mod scenes;
 mod spec;

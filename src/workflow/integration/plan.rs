@@ -27,6 +27,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The files that it writes or deletes.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.changes.iter().map(|(path, _)| path.as_str())
+    }
+
     /// Trunk and the index, as they would be.
     pub fn over<'a>(&self, base: &'a Snapshot) -> Overlay<'a> {
         let mut state = Overlay::new(base);

@@ -1,0 +1,141 @@
+//! Findings in the formats that CI services read.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::{Value, json};
+
+use super::findings::Answer;
+use super::page::{clipped, shown, without_commands};
+use crate::error::Error;
+use crate::provenance::finding::{Finding, Rule};
+use crate::record::digest::{hex, sha256};
+use crate::record::layout::{CONFIG, INDEX_README};
+use crate::workflow::check::Report;
+
+/// GitHub cuts a message at 4,096 characters.
+const LONGEST: usize = 2_000;
+
+/// A finding as every service wants it: with a place, and a name that outlasts a move.
+struct Placed<'a> {
+    finding: &'a Finding,
+    path: &'a str,
+    line: usize,
+    message: String,
+    fingerprint: String,
+}
+
+fn message(what: &str, hint: Option<&str>) -> String {
+    let line = |text| without_commands(&shown(&clipped(text, LONGEST)));
+    line(what) + &hint.map(|hint| format!("\nFix: {}", line(hint))).unwrap_or_default()
+}
+
+fn placed(report: &Report) -> impl Iterator<Item = Placed<'_>> {
+    let (answer, home) = if report.is_index { (Answer::Integrate, INDEX_README) } else { (Answer::Named, CONFIG) };
+    let mut counts = HashMap::<String, usize>::new();
+    report.findings.iter().map(move |finding| {
+        let path = finding.path.as_deref().unwrap_or(home);
+        let premise = finding.premise.as_ref().map(ToString::to_string).unwrap_or_default();
+        let about = finding.entry.as_ref().map_or(path, |id| id.as_str());
+        let key = format!("{}\0{about}\0{premise}", finding.rule);
+        // Services merge findings whose fingerprints are equal.
+        let count = counts.entry(key.clone()).and_modify(|count| *count += 1).or_default();
+        Placed {
+            finding,
+            path,
+            line: finding.line.unwrap_or(1).max(1),
+            message: message(&finding.message, Some(&answer.spell(&finding.hint))),
+            fingerprint: hex(&sha256(format!("{key}\0{count}").as_bytes())[..16]),
+        }
+    })
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+/// GitHub's workflow commands, for at most `most` findings. Errors come first.
+pub fn annotations(report: &Report, most: usize) -> String {
+    let one = |Placed { finding, path, line, message, .. }: Placed<'_>| {
+        let file = data(&without_commands(&shown(path))).replace(':', "%3A").replace(',', "%2C");
+        format!("::{} file={file},line={line},title=cera {}::{}\n", finding.severity, finding.rule, data(&message))
+    };
+    placed(report).take(most).map(one).collect()
+}
+
+/// The annotation for a gate that could not run.
+pub fn failure(error: &Error) -> String {
+    format!("::error title=cera could not run::{}\n", data(&message(&error.message, error.hint.as_deref())))
+}
+
+/// GitLab's Code Quality report.
+pub fn code_quality(report: &Report) -> Value {
+    let one = |placed: Placed<'_>| {
+        json!({
+            "description": placed.message.replace('\n', ". "),
+            "check_name": placed.finding.rule.as_str(),
+            "fingerprint": placed.fingerprint,
+            "severity": if placed.finding.is_error() { "major" } else { "minor" },
+            "location": { "path": placed.path, "lines": { "begin": placed.line } },
+        })
+    };
+    placed(report).map(one).collect()
+}
+
+fn uri(path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
+    path.bytes()
+        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .collect()
+}
+
+pub fn sarif(report: &Report) -> Value {
+    let rule = |rule: Rule| {
+        let text = json!({ "text": summary(rule) });
+        json!({ "id": rule.as_str(), "shortDescription": text, "fullDescription": text, "help": text })
+    };
+    let result = |placed: Placed<'_>| {
+        let place = json!({ "artifactLocation": { "uri": uri(placed.path) }, "region": { "startLine": placed.line } });
+        json!({
+            "ruleId": placed.finding.rule.as_str(),
+            "level": placed.finding.severity.as_str(),
+            // Even in plain text, SARIF reads `[words](target)` as a link.
+            "message": { "text": placed.message.replace("](", "] (") },
+            "locations": [{ "physicalLocation": place }],
+            "partialFingerprints": { "cera/v1": placed.fingerprint },
+        })
+    };
+    let rules: BTreeSet<Rule> = report.findings.iter().map(|finding| finding.rule).collect();
+    let driver = json!({ "name": "cera", "version": env!("CARGO_PKG_VERSION"), "rules": rules.into_iter().map(rule).collect::<Value>() });
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{ "tool": { "driver": driver }, "results": placed(report).map(result).collect::<Value>() }],
+    })
+}
+
+fn summary(rule: Rule) -> &'static str {
+    match rule {
+        Rule::Immutable => "A sealed record was changed or deleted",
+        Rule::Unsealed => "A file among the records was never sealed",
+        Rule::Malformed => "A record or the config breaks the format",
+        Rule::Secret => "A record seems to hold a credential",
+        Rule::DuplicateId => "An ID is defined twice",
+        Rule::UnknownPremise => "A link names something that does not exist",
+        Rule::UncommittedPremise => "A link names text that is not being committed",
+        Rule::BinaryPremise => "A link names a file that is not text",
+        Rule::RetiredPremise => "A new link names a superseded or retracted entry",
+        Rule::OriginMissing => "An index entry does not trace to a session on trunk",
+        Rule::UnloggedChange => "The index changed without a logged reason",
+        Rule::AttributionChanged => "An index entry lost its attribution",
+        Rule::MapRequired => "A change needs a session map with it",
+        Rule::EntryDropped => "An entry was left out rather than withdrawn",
+        Rule::LinkDropped => "A link that has to stay was dropped",
+        Rule::PinMoved => "A link was pinned anew without an assessment",
+        Rule::Diverged => "Two branches changed the same reasoning",
+        Rule::CascadeDue => "A premise changed, and an entry that rests on it has not been assessed",
+        Rule::CascadeDeferred => "An assessment was put off",
+        Rule::PremiseChanged => "A premise changed while a draft was being written",
+        Rule::Cycle => "Entries rest on each other in a ring",
+        Rule::Ungrounded => "A discovery or decision names no premise",
+    }
+}

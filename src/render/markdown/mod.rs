@@ -1,0 +1,163 @@
+//! A change and its findings as Markdown, for a pull request or a job's summary.
+//!
+//! Whatever comes from a record goes through `inert`. Each item is spelled in three details, among
+//! which `fit` chooses.
+
+mod entry;
+mod fit;
+mod inert;
+mod parts;
+
+use self::fit::{Detail, Section};
+use self::inert::{code, fenced, short};
+use self::parts::{bullets, joined, named};
+use super::findings::Answer;
+use crate::provenance::explain::assess_command;
+use crate::provenance::finding::{Finding, Rule, counted};
+use crate::recall::Card;
+use crate::recall::review::{Batch, PageEdit, Review};
+use crate::record::Record;
+use crate::record::seal::{Action, Considered};
+use crate::record::vocabulary::Impact;
+use crate::workflow::check::Report;
+
+pub fn report(report: &Report, review: &Review) -> String {
+    let title = match review.logs.as_slice() {
+        [log] => short(&log.front.focus, 200),
+        _ if report.is_index => "Changes to the index".to_owned(),
+        _ => "Reasoning and provenance".to_owned(),
+    };
+    let answer = if report.is_index { Answer::Integrate } else { Answer::Named };
+    let is_one = |a: &Finding, b: &Finding| {
+        a.explanation.is_some() && (a.severity, a.rule, &a.premise) == (b.severity, b.rule, &b.premise)
+    };
+    let groups: Vec<&[Finding]> = report.findings.chunk_by(is_one).collect();
+    let sections = vec![
+        Section::new("To be answered", &groups, |group, detail| findings(group, answer, detail)),
+        Section::new("Sessions", &review.sessions, |map, detail| session(map, detail)),
+        Section::new("Entries", &review.entries, entry::entry),
+        Section::new("Pages", &review.pages, page),
+        Section::new("Assessments", &review.batches, batch),
+        Section::new("Declined", &review.declined, declined),
+        Section::new("Sessions considered", &review.considered, considered),
+        Section::new("Other files changed", &review.files, |path, _| format!("- {}", code(path))),
+    ];
+    fit::fit(vec![format!("# {title}"), verdict(report)], sections)
+}
+
+fn verdict(report: &Report) -> String {
+    let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
+    format!(
+        "**{}:** {} ({}, {}).",
+        if errors == 0 { "Passed" } else { "Failed" },
+        short(report.subject.as_deref().unwrap_or("this change"), 300),
+        counted(errors, "error", "errors"),
+        counted(report.findings.len() - errors, "warning", "warnings"),
+    )
+}
+
+/// One finding, or all the cascade findings on one premise.
+fn findings(group: &[Finding], answer: Answer, detail: Detail) -> String {
+    let first = &group[0];
+    let label = format!("**{}** {}", first.severity, code(first.rule));
+    let Some((premise, explanation)) = first.premise.as_ref().zip(first.explanation.as_ref()) else {
+        let place =
+            first.path.as_ref().map(|path| format!(" at {}", code(format!("{path}:{}", first.line.unwrap_or(1)))));
+        let line = format!("- {label}{}: {}", place.unwrap_or_default(), short(&first.message, detail.characters()));
+        return if detail == Detail::Line {
+            line
+        } else {
+            format!("{line}\n  - Fix: {}", hint(&answer.spell(&first.hint)))
+        };
+    };
+    let state = if first.rule == Rule::CascadeDeferred { "put off" } else { "to assess" };
+    let event = short(&explanation.shift.event, 200);
+    let line =
+        format!("{label}: {} {event}. {} {state}", code(premise), counted(group.len(), "entry is", "entries are"));
+    if detail == Detail::Line {
+        return format!("- {line}.");
+    }
+    let dependant = |finding: &Finding| {
+        let Some((id, explanation)) = finding.entry.as_ref().zip(finding.explanation.as_ref()) else {
+            return String::new();
+        };
+        let behind =
+            (explanation.in_doubt > 0).then(|| format!(" ({})", super::findings::in_doubt(explanation.in_doubt)));
+        format!("{} {}{}", code(id), short(&explanation.title, 100), behind.unwrap_or_default())
+    };
+    // A deferral is closed only by name.
+    let by_name = group.iter().take(detail.items()).filter(|_| group.len() <= 3 || first.rule == Rule::CascadeDeferred);
+    let ids: Vec<_> = by_name.filter_map(|finding| finding.entry.clone()).collect();
+    joined([
+        format!("{line}:"),
+        bullets(group, detail, dependant),
+        parts::shift(premise, &explanation.shift, detail),
+        fenced("sh", [answer.spell(&assess_command(&ids, premise))]),
+    ])
+}
+
+/// A hint keeps its commands as code.
+fn hint(hint: &str) -> String {
+    let part = |(at, part): (usize, &str)| if at % 2 == 1 { code(part) } else { inert::text(part) };
+    let parts = hint.split('`').enumerate().filter(|(_, part)| !part.trim().is_empty());
+    parts.map(part).collect::<Vec<_>>().join(" ").replace("` , ", "`, ").replace("` \\.", "`.")
+}
+
+fn session(map: &Record, detail: Detail) -> String {
+    let name = map.checkpoint().map(|name| format!("{} V{:02}", name.session(), name.version())).unwrap_or_default();
+    let author = map.front.author.as_deref().map(|author| format!(", by {}", short(entry::name(author), 80)));
+    format!("- {} {}{}", code(name), short(&map.front.focus, detail.characters()), author.unwrap_or_default())
+}
+
+fn page(edit: &PageEdit, detail: Detail) -> String {
+    if detail == Detail::Line {
+        return format!("- {}", code(&edit.id));
+    }
+    let [before, after] = [&edit.before, &edit.after].map(|text| format!("\n\n{text}"));
+    joined([format!("### {}", code(&edit.id)), parts::words(&before, &after, detail)])
+}
+
+fn batch(batch: &Batch, detail: Detail) -> String {
+    let verdict = &batch.verdict;
+    let done = match verdict.impact {
+        Impact::None | Impact::Wording => "cleared",
+        Impact::Logical => "changed",
+        Impact::Deferred => "put off",
+    };
+    let who = match batch.entries.as_slice() {
+        [only] => named(only),
+        all => format!("**A batch of {} entries, {done} by one note**", all.len()),
+    };
+    let mut premises: Vec<String> = batch.premises.iter().take(3).map(|(premise, _)| code(premise)).collect();
+    premises.extend((batch.premises.len() > 3).then(|| format!("{} more", batch.premises.len() - 3)));
+    let line = format!(
+        "{who}: impact **{}** against {}, by {}",
+        verdict.impact,
+        crate::provenance::finding::listed(&premises),
+        short(entry::name(&verdict.by), 80)
+    );
+    let note = short(&verdict.note, detail.characters());
+    let shifts = batch.premises.iter().take(3).filter_map(|(premise, shift)| Some((premise, shift.as_ref()?)));
+    if detail == Detail::Line || (batch.entries.len() == 1 && shifts.clone().next().is_none()) {
+        return format!("- {line}: {note}");
+    }
+    let mut blocks = vec![format!("{line}:"), format!("> {note}")];
+    blocks.extend((batch.entries.len() > 1).then(|| bullets(&batch.entries, detail, named)));
+    for (premise, shift) in shifts {
+        blocks
+            .extend([format!("{} {}:", code(premise), short(&shift.event, 200)), parts::shift(premise, shift, detail)]);
+    }
+    joined(blocks)
+}
+
+fn declined((action, card): &(Action, Option<Card>), detail: Detail) -> String {
+    let relied_on = action.dependants.filter(|count| *count > 0);
+    let relied_on = relied_on.map(|count| format!(", on which {}", counted(count, "entry rests", "entries rest")));
+    let name = card.as_ref().map_or_else(|| code(&action.entry), named);
+    format!("- {name}{}: {}", relied_on.unwrap_or_default(), short(&action.reason, detail.characters()))
+}
+
+fn considered((one, focus): &(Considered, String), detail: Detail) -> String {
+    let reason = one.reason.as_ref().map(|why| format!(". **Declined:** {}", short(why, detail.characters())));
+    format!("- {} {}{}", code(one.checkpoint.session()), short(focus, 120), reason.unwrap_or_default())
+}

@@ -1,0 +1,195 @@
+//! `setup github`, `setup gitlab` and the composite action.
+
+use crate::harness::Repo;
+use crate::scenes::{changes, clone, grounded};
+
+const WORKFLOW: &str = ".github/workflows/cera.yml";
+const ACTION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/actions/cera/action.yml");
+const SOURCE: &str = "https://example.com/cera.git#v1";
+
+fn on_index(repo: &Repo, path: &str) -> String {
+    repo.git(&["show", &format!("cera-index:{path}")]).ok().stdout
+}
+
+fn index_tip(repo: &Repo) -> String {
+    repo.git(&["rev-parse", "cera-index"]).ok().line()
+}
+
+#[test]
+fn both_branches_get_the_job_and_the_next_steps_publish_it() {
+    for (service, path) in [("github", WORKFLOW), ("gitlab", ".gitlab-ci.yml")] {
+        let origin = clone(&grounded(), "origin.git", &["--bare"]);
+        origin.cera(&["setup", "pre-receive"]).ok();
+        let repo = clone(&origin, "clone", &[]);
+        let below = repo.at("src");
+        for command in below.json(&["setup", service, "--source", SOURCE])["next"].as_array().unwrap() {
+            below.run("sh", &["-c", command.as_str().unwrap()], "").ok();
+        }
+        let text = origin.git(&["show", &format!("main:{path}")]).ok().says(SOURCE).stdout;
+        assert_eq!(on_index(&origin, path), text);
+
+        let tip = index_tip(&repo);
+        assert_eq!(repo.json(&["setup", service])["next"], serde_json::json!([]));
+        assert_eq!((index_tip(&repo), changes(&repo)), (tip, String::new()));
+        repo.cera(&["setup", service, "--source", "git@example.com:a/cera.git"])
+            .ok()
+            .says("git push origin HEAD cera-index");
+        assert!(on_index(&repo, path).contains("git@example.com") && repo.read(path).contains("git@example.com"));
+        repo.cera(&["check", "--history"]).ok();
+    }
+}
+
+#[test]
+fn files_of_the_users_own_are_never_replaced() {
+    let repo = Repo::new();
+    let tip = index_tip(&repo);
+    repo.write(WORKFLOW, "name: mine\n");
+    repo.cera(&["setup", "github"]).exits(1).says("is not cera's");
+    assert_eq!((repo.read(WORKFLOW).as_str(), index_tip(&repo)), ("name: mine\n", tip));
+
+    std::fs::remove_file(repo.dir.join(WORKFLOW)).unwrap();
+    repo.cera(&["setup", "github"]).ok().says("CERA_SOURCE");
+    repo.edit(WORKFLOW, "ubuntu-latest", "self-hosted");
+    repo.cera(&["setup", "github"]).ok().says("edits of yours");
+    repo.cera(&["setup", "github", "--source", SOURCE]).exits(1).says("has been edited");
+    assert!(repo.read(WORKFLOW).contains("self-hosted"));
+
+    repo.write(".gitlab-ci.yml", "build: {script: make}\n");
+    repo.cera(&["setup", "gitlab"]).ok().says("- local: .gitlab/cera.yml");
+    assert_eq!(repo.read(".gitlab-ci.yml"), "build: {script: make}\n");
+    assert_eq!(repo.read(".gitlab/cera.yml"), on_index(&repo, ".gitlab-ci.yml"));
+    repo.edit(".gitlab-ci.yml", "build", "include: .gitlab/cera.yml\nbuild");
+    assert_eq!(repo.json(&["setup", "gitlab"])["files"][0]["needs_include"], false);
+}
+
+#[test]
+fn a_source_must_be_a_plain_url() {
+    let repo = Repo::new();
+    for source in [
+        "",
+        "cera",
+        "../cera",
+        "https://",
+        "https://example.com/a b",
+        "https://example.com/${{x}}",
+        "https://example.com/a#-b",
+        "https://example.com/a#",
+    ] {
+        repo.cera(&["setup", "github", "--source", source]).exits(2).says("not a git URL");
+    }
+    let refusal =
+        repo.cera(&["setup", "gitlab", "--source", "https://me:hunter2@example.com/a"]).exits(2).says("credential");
+    assert!(!refusal.stderr.contains("hunter2") && changes(&repo).is_empty());
+}
+
+/// The shell scripts of a CI file, which are its literal blocks.
+#[cfg(unix)]
+fn scripts(yaml: &str) -> Vec<String> {
+    let (lines, indent) = (yaml.lines().collect::<Vec<_>>(), |line: &str| line.len() - line.trim_start().len());
+    let block = |at: usize| {
+        let body = lines[at + 1..].iter().take_while(|line| indent(line) > indent(lines[at]));
+        body.map(|line| format!("{line}\n")).collect()
+    };
+    (0..lines.len()).filter(|at| lines[*at].ends_with(" |")).map(block).collect()
+}
+
+#[test]
+#[cfg(unix)]
+fn the_scripts_install_the_revision_once_and_run_the_gate() {
+    use crate::harness::CERA;
+    use crate::scenes::{head, overturn, script};
+
+    let origin = grounded();
+    let before = head(&origin);
+    overturn(&origin);
+    origin.git(&["commit", "--no-verify", "--message", "Unchecked"]).ok();
+    let source = origin.at("../source");
+    source.git(&["init"]).ok();
+    for folder in [".github/actions/cera", "hooks", "spec", "src"] {
+        source.write(&format!("{folder}/file"), "");
+    }
+    source.write("Cargo.lock", "");
+    for version in ["wanted", "newer"] {
+        source.write("Cargo.toml", format!("rust-version = \"{version}\"\n"));
+        source.commit(version).ok();
+    }
+    source.git(&["branch", "release", "HEAD~"]).ok();
+    // Stands in for a build: it notes what it was asked to build, and installs the cera under test.
+    let cargo = "#!/bin/sh\nwhile [ $# -gt 0 ]; do case $1 in --path) from=$2;; --root) to=$2;; esac; shift; done\n\
+                 cat \"$from/Cargo.toml\" >>\"$HOME/built\" && mkdir -p \"$to/bin\" && ln -s \"$UNDER_TEST\" \"$to/bin/cera\"\n";
+    script(&origin, "../stubs/cargo", cargo);
+    script(&origin, "../stubs/rustup", "#!/bin/sh\n");
+    let event = serde_json::json!({ "ref": "refs/heads/main", "before": before, "after": head(&origin) });
+    origin.write("../event.json", event.to_string());
+    let place = |path: &str| origin.dir.join("..").join(path).to_str().unwrap().to_owned();
+
+    for (service, built) in [("github", "wanted"), ("gitlab", "wanted"), ("action", "newer")] {
+        let mut runner = clone(&origin, service, &[]).with_env("UNDER_TEST", CERA);
+        let yaml = if service == "action" {
+            std::fs::read_to_string(ACTION).unwrap()
+        } else {
+            runner.read(runner.json(&["setup", service])["files"][0]["path"].as_str().unwrap())
+        };
+        let variables = if service == "gitlab" {
+            format!(
+                "GITLAB_CI=true CI_COMMIT_BRANCH=main CI_COMMIT_SHA={} CI_COMMIT_BEFORE_SHA={before}",
+                head(&origin)
+            )
+        } else {
+            format!("GITHUB_EVENT_NAME=push BEFORE={before} STRICT=true SARIF_FILE=out.sarif")
+        };
+        for (name, path) in [
+            ("RUNNER_TEMP", format!("{service}-temp")),
+            ("TMPDIR", String::new()),
+            ("GITHUB_EVENT_PATH", "event.json".to_owned()),
+            ("GITHUB_OUTPUT", "output".to_owned()),
+            ("GITHUB_PATH", "path".to_owned()),
+            ("GITHUB_ACTION_PATH", "source/.github/actions/cera".to_owned()),
+        ] {
+            runner = runner.with_env(name, &place(&path));
+        }
+        // GitLab runs a job in one shell, and GitHub each step in its own.
+        let step = |text: &String| if service == "gitlab" { text.clone() } else { format!("(\n{text})\n") };
+        let steps: String = scripts(&yaml).iter().map(step).collect();
+        let job =
+            format!("export {variables} PATH=\"$HOME/stubs:$PATH\"; rm -rf \"$RUNNER_TEMP/cera-source\"\n{steps}");
+        let run = |runner: &Repo| runner.run("bash", &["-e", "-o", "pipefail", "-c", &job], "");
+        if service != "action" {
+            run(&runner).exits(2).says("CERA_SOURCE is not set");
+        }
+        origin.write("../built", "");
+        let runner = runner.with_env("CERA_SOURCE", &format!("file://{}#release", place("source")));
+        for _ in 0..2 {
+            run(&runner).exits(1).says("cascade-due");
+        }
+        assert_eq!(origin.read("../built"), format!("rust-version = \"{built}\"\n"));
+    }
+    assert!(origin.read("../gitlab/cera-code-quality.json").contains("cascade-due"));
+    assert!(origin.read("../action/out.sarif").contains("cascade-due"));
+}
+
+#[test]
+#[ignore = "needs actionlint and check-jsonschema"]
+fn the_files_pass_the_linter_and_the_schemas() {
+    for (trunk, flags) in [("main", &[][..]), ("a+b/\"it's\"$x!", &["--source", SOURCE])] {
+        let repo = Repo::empty();
+        repo.git(&["init", "--initial-branch", trunk]).ok();
+        repo.cera(&["init"]).ok();
+        let schema = |name: &str, path: &str| repo.run("check-jsonschema", &["--builtin-schema", name, path], "");
+        for service in ["github", "gitlab"] {
+            repo.cera(&[&["setup", service], flags].concat()).ok();
+        }
+        // The linter reads an action only through a workflow that uses it.
+        repo.write(".github/actions/cera/action.yml", std::fs::read(ACTION).unwrap());
+        let steps = "[{uses: ./.github/actions/cera, with: {strict: true, sarif-file: out.sarif}}]";
+        repo.write(
+            ".github/workflows/own.yml",
+            format!("on: push\njobs:\n  own: {{runs-on: ubuntu-latest, steps: {steps}}}\n"),
+        );
+        repo.run("actionlint", &[], "").ok();
+        schema("vendor.github-workflows", WORKFLOW).ok();
+        schema("vendor.github-actions", ACTION).ok();
+        schema("vendor.gitlab-ci", ".gitlab-ci.yml").ok();
+        schema("vendor.gitlab-ci", WORKFLOW).exits(1);
+    }
+}
