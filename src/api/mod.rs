@@ -5,6 +5,7 @@
 pub mod integration;
 pub mod reading;
 pub mod recording;
+pub mod repair;
 
 use serde_json::{Value, json};
 

@@ -31,7 +31,7 @@ pub fn started(started: &drafts::Started) -> Value {
     json!({ "session": started.session, "path": started.path.to_string_lossy() })
 }
 
-fn sealed(record: &Record) -> Value {
+pub fn sealed(record: &Record) -> Value {
     json!({
         "session": record.checkpoint().map(CheckpointId::session),
         "version": record.checkpoint().map(CheckpointId::version),

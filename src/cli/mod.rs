@@ -4,12 +4,15 @@ mod assess;
 mod check;
 mod checkpoint;
 mod context;
+mod doctor;
 mod init;
 mod integrate;
 mod list;
 mod log;
 mod new;
+mod redact;
 mod resume;
+mod revert;
 mod setup;
 mod show;
 mod status;
@@ -80,6 +83,12 @@ enum Command {
     Init(init::Args),
     /// Install hooks, or the gate's job for CI
     Setup(setup::Args),
+    /// Check that the gate would run in this clone
+    Doctor(doctor::Args),
+    /// Undo a commit, keeping its records and retracting what they claim
+    Revert(revert::Args),
+    /// Blank a secret in records that are committed
+    Redact(redact::Args),
 }
 
 impl Command {
@@ -110,6 +119,9 @@ impl Command {
             Self::Check(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Setup(args) => args.run(context),
+            Self::Doctor(args) => args.run(context),
+            Self::Revert(args) => args.run(context),
+            Self::Redact(args) => args.run(context),
         }
     }
 }

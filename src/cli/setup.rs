@@ -57,6 +57,8 @@ impl Args {
         };
         let change = if uninstall { hooks::uninstall } else { hooks::install };
         let outcomes = change(&context.project()?.repo, wanted)?;
+        let advice = hooks::advice(&context.project()?.repo, &outcomes)?;
+        context.remark(|page| render::recording::to_do(page, &advice));
         context.answer(true, || api::recording::hooks(&outcomes), |page| render::recording::hooks(page, &outcomes))
     }
 }

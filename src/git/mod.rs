@@ -7,6 +7,7 @@ mod branches;
 mod changes;
 mod command;
 mod refs;
+mod revert;
 mod tree;
 mod write;
 
@@ -184,6 +185,10 @@ impl Repo {
 
     pub fn first_remote(&self) -> String {
         self.remotes().into_iter().next().unwrap_or_else(|| "origin".to_owned())
+    }
+
+    pub fn git_version(&self) -> Result<String> {
+        Ok(self.git().args(["version"]).text()?.trim_start_matches("git version ").to_owned())
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -6,6 +6,7 @@ use super::audit::{entry_dropped, fixed_links, replacement_changed};
 use super::finding::{self, Finding, Rule, listed};
 use super::gate::{self, Delta};
 use super::graph::Graph;
+use super::redaction;
 use super::session::Version;
 use crate::record::Record;
 use crate::record::entry::{Entry, Target};
@@ -164,7 +165,8 @@ pub fn unaccounted(delta: &Delta) -> Vec<Finding> {
     for new in &delta.added {
         let Role::IndexEntry(id) = &new.role else { continue };
         let old = delta.removed.iter().find(|old| old.path == new.path);
-        let Some(entry) = new.entry(id).filter(|_| old.is_none_or(|old| old.hash != new.hash)) else { continue };
+        let is_changed = old.is_none_or(|old| old.hash != new.hash && !redaction::only_blanks(old, new));
+        let Some(entry) = new.entry(id).filter(|_| is_changed) else { continue };
         let mut report = |finding: Finding| findings.push(finding.about(id).at(&new.path, entry.line));
         let earlier = old.and_then(|old| Some((old.entry(id)?, old.text_of(id)?)));
         let own: Vec<&&Action> =
@@ -173,9 +175,12 @@ pub fn unaccounted(delta: &Delta) -> Vec<Finding> {
             Some(was) == new.text_of(id)
                 || own.iter().any(|action| action.replaced.as_ref().is_some_and(|(text, _)| *text == was))
         };
-        if !own.iter().any(|action| action.file.as_ref() == Some(&new.hash))
-            || !earlier.is_none_or(|(_, was)| keeps(was))
-        {
+        // A file that was redacted after its log was written is known by its fingerprint alone.
+        let is_logged = |action: &Action| {
+            let is_blanked = !new.redactions.is_empty() && new.text_of(id) == Some(action.text);
+            action.file.as_ref().is_some_and(|file| *file == new.hash || is_blanked)
+        };
+        if !own.iter().any(|action| is_logged(action)) || !earlier.is_none_or(|(_, was)| keeps(was)) {
             let hint = "make the change with `cera integrate`, and give `cera integrate finish` a --reason";
             report(Finding::new(Rule::UnloggedChange, format!("no log accounts for this version of {id}"), hint));
         }

@@ -80,7 +80,7 @@ impl Graph<'_> {
     }
 
     /// A claim, and what it has replaced or retracted. Resting on those is history, and never cascades.
-    pub(super) fn history(&self, claim: &Claim) -> Vec<Target> {
+    pub fn history(&self, claim: &Claim) -> Vec<Target> {
         let retired = claim.links().filter(|(link, _)| link.kind.retires());
         retired.map(|(link, _)| self.canonical(&link.target)).chain(self.lineage(&claim.target())).collect()
     }

@@ -12,6 +12,7 @@ use super::edges::{Cover, Edge};
 use super::explain::assess_command;
 use super::finding::{self, Finding, Rule, shell_word};
 use super::graph::Graph;
+use super::redaction;
 use crate::anchor;
 use crate::record::Record;
 use crate::record::entry::Target;
@@ -40,6 +41,8 @@ pub fn everything(graph: &Graph<'_>) -> Vec<Finding> {
         }
     }
     let mut findings = scope.audit(graph, &records);
+    let redacted = records.iter().filter(|record| !record.redactions.is_empty());
+    findings.extend(redacted.flat_map(|record| redaction::forged(None, graph, record)));
     graph.audit_cycles(&scope.claims.into_iter().collect::<Vec<_>>(), &mut findings);
     finish(findings, graph, None)
 }
@@ -73,6 +76,7 @@ pub fn introduced(
             }
         }
     }
+    findings.extend(redaction::introduced(base, head, delta));
     let lost: Vec<Finding> = delta.removed.iter().filter_map(|old| lost(old, delta, has_landed)).collect();
     findings.retain(|finding| finding.rule != Rule::Immutable || lost.iter().all(|other| other.path != finding.path));
     findings.extend(lost);
@@ -231,7 +235,15 @@ fn lost(old: &Record, delta: &Delta, has_landed: &dyn Fn(&Record) -> bool) -> Op
     let promised = old.role.hash()?;
     let new = delta.added.iter().find(|new| new.path == old.path);
     // The same text with other line ends is no change, and putting back an edited record mends it.
-    if new.is_some_and(|new| new.hash == old.hash || (old.is_edited() && new.hash == promised)) || !has_landed(old) {
+    if new.is_some_and(|new| new.hash == old.hash || (old.is_edited() && new.hash == promised)) {
+        return None;
+    }
+    if let Some(new) = new.filter(|new| !new.redactions.is_empty() && !new.is_edited()) {
+        let hint = "put it back, and blank text only with `cera redact`";
+        let finding = Finding::new(Rule::Immutable, "this change to a record does more than blank text", hint);
+        return (!old.is_edited() && !redaction::only_blanks(old, new)).then(|| finding.at(&old.path, 1));
+    }
+    if !has_landed(old) {
         return None;
     }
     let what = if new.is_some() { "changed" } else { "deleted" };

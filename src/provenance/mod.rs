@@ -22,6 +22,7 @@ pub mod gate;
 mod graph;
 #[cfg(test)]
 mod property;
+pub mod redaction;
 pub mod sealing;
 mod session;
 mod standing;

@@ -1,6 +1,6 @@
 //! A session's checkpoints, and which of them speak for each entry.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use crate::record::Record;
@@ -53,15 +53,21 @@ impl Session {
         self.checkpoints.iter().filter_map(|record| self.version(record, id)).collect()
     }
 
+    #[expect(clippy::unused_self, reason = "a version is asked of its session")]
     pub fn version(&self, record: &Arc<Record>, id: &EntryId) -> Option<Version> {
-        let entry = record.entry(id)?;
-        let original = |other: &Record| {
-            let text = other.redactions.iter().find_map(|redaction| redaction.texts.get(id))?;
-            // A later checkpoint that repeats the blanked text is no revision of it.
-            (other.entry(id)?.fingerprint == entry.fingerprint).then_some(*text)
+        Some(Version { record: record.clone(), entry: record.entry(id)?.clone(), text: record.text_of(id)? })
+    }
+
+    /// The fingerprints that these entries keep, because they repeat text that was blanked.
+    pub fn repeated<'a>(&self, entries: impl Iterator<Item = &'a Arc<Entry>>) -> BTreeMap<EntryId, Fingerprint> {
+        if self.checkpoints.iter().all(|record| record.redactions.is_empty()) {
+            return BTreeMap::new();
+        }
+        let original = |entry: &Arc<Entry>| {
+            let same = self.history(&entry.id).into_iter().rfind(|old| old.entry.fingerprint == entry.fingerprint)?;
+            (same.text != entry.fingerprint).then(|| (entry.id.clone(), same.text))
         };
-        let text = original(record).or_else(|| self.checkpoints.iter().rev().find_map(|other| original(other)));
-        Some(Version { record: record.clone(), entry: entry.clone(), text: text.unwrap_or(entry.fingerprint) })
+        entries.filter_map(original).collect()
     }
 
     /// The versions of an entry in the heads; failing that, the last one before it was dropped.

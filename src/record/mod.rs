@@ -1,5 +1,6 @@
 //! The stored format: types, IDs, scanning and fingerprints. Nothing here does I/O.
 
+pub mod blanking;
 pub mod citation;
 pub mod config;
 pub mod digest;
@@ -42,6 +43,8 @@ pub struct Record {
     pub splits: Vec<(EntryId, Target)>,
     pub redactions: Vec<Redaction>,
     pub flaws: Vec<Flaw>,
+    /// The file with LF line ends, against which a redaction is checked.
+    pub text: Box<str>,
     /// The hash of the text as it was read.
     pub hash: String,
     /// Positions in `blocks` of the entries, sorted by ID.

@@ -154,6 +154,14 @@ pub fn close(mut text: String, lines: impl IntoIterator<Item = SealLine>) -> Str
     text + CLOSING
 }
 
+/// Adds a last line to a closed record, so that entries which repeat blanked text keep their fingerprints.
+pub fn repeating(closed: String, texts: &BTreeMap<EntryId, Fingerprint>, by: &str) -> String {
+    let Some(open) = closed.strip_suffix(CLOSING).filter(|_| !texts.is_empty()) else { return closed };
+    let reason = "Repeats text that was redacted".to_owned();
+    let redaction = Redaction { reason, by: by.to_owned(), texts: texts.clone(), hash: super::digest::name_hash(open) };
+    [open, &SealLine::Redacted(redaction).json(), CLOSING].concat()
+}
+
 /// Splits a record into what precedes its seal and the seal's lines.
 pub fn split(text: &str) -> Option<(&str, &str)> {
     let (body, seal) = text.rsplit_once(OPENING)?;

@@ -28,6 +28,7 @@ impl Record {
             splits: Vec::new(),
             redactions: Vec::new(),
             flaws: Vec::new(),
+            text: Box::default(),
             hash: String::new(),
             by_id: Vec::new(),
         };
@@ -53,7 +54,7 @@ impl Record {
     }
 
     fn read_text(&mut self, text: &str) {
-        self.hash = name_hash(text);
+        (self.text, self.hash) = (text.into(), name_hash(text));
         let parts = front::split(text);
         match parts.map(|(toml, _)| Front::parse(toml)) {
             Some(Err(FrontError::Newer(format))) => return self.flaws.push(Flaw::Newer(format)),

@@ -9,6 +9,7 @@ pub mod markdown;
 mod page;
 pub mod pipeline;
 pub mod recording;
+pub mod repair;
 pub mod status;
 pub mod trace;
 pub mod why;

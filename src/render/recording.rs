@@ -23,11 +23,16 @@ pub fn init(page: &mut Page, report: &init::Report) {
         page.line("Created the branch cera-index, for what you choose to keep from sessions.");
     }
     hooks(page, &report.hooks);
-    for advice in &report.advice {
-        page.put(Tone::Wary, "To do: ").line(advice);
-    }
+    to_do(page, &report.advice);
     page.gap().line("Session maps are committed beside the code, so whoever can read the code can read them.");
     page.text("Next: ").put(Tone::Strong, "cera new --focus \"what the conversation is about\"").end();
+}
+
+pub fn to_do(page: &mut Page, advice: &[String]) {
+    for one in advice {
+        let (first, rest) = one.split_once('\n').unwrap_or((one, ""));
+        page.put(Tone::Wary, "To do: ").line(first).block("", Tone::Plain, rest);
+    }
 }
 
 pub fn hooks(page: &mut Page, outcomes: &[Outcome]) {

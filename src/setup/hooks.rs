@@ -2,11 +2,14 @@
 //!
 //! Our lines go between markers, just below a shell script's first line, so that a later `exit`
 //! or `exec` cannot skip them. Any other sort of hook is renamed within its folder and run from
-//! ours. Either way, uninstalling gives back the same bytes.
+//! ours. Either way, uninstalling gives back the same bytes. A hook that already runs the gate, by
+//! itself or through a manager, is left alone.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::managers::{self, Manager};
+use super::program::Finds;
 use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::git::Repo;
@@ -25,7 +28,10 @@ trap 'exit 1' HUP INT TERM
 ln -s "$folder"/* "$links" && ln -sf "$folder/${hook##*/}" "$links/${0##*/}" && "$links/${0##*/}" "$@"
 "#;
 /// Where the hooks find cera when a git client has a shorter PATH than the shell.
-const PROGRAM_KEY: &str = "cera.program";
+pub const PROGRAM_KEY: &str = "cera.program";
+
+/// The fix for a hook that lacks nothing but our lines.
+pub const NOT_INSTALLED: &str = "run `cera init`";
 
 #[derive(Clone, Copy)]
 pub struct Hook {
@@ -43,7 +49,7 @@ pub const SERVER: &[Hook] = &[Hook { name: "pre-receive", script: include_str!("
 
 words! {
     /// What was done to a hook.
-    Action { Installed = "installed", Unchanged = "unchanged", Removed = "removed", Absent = "absent" }
+    Action { Installed = "installed", Unchanged = "unchanged", Removed = "removed", Absent = "absent", Managed = "managed" }
 }
 
 pub struct Outcome {
@@ -102,7 +108,11 @@ pub fn install(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
     }
     let mut outcomes = Vec::new();
     for hook in hooks {
-        let path = folder.join(hook.name);
+        let path = place(&folder, hook.name);
+        if !has_lines(&path) && reach(repo, hook.name).is_ok() {
+            outcomes.push(Outcome { name: hook.name, path: folder.join(hook.name), action: Action::Managed });
+            continue;
+        }
         let old = disk::read_if_present(&path)?;
         let text = old.as_deref().unwrap_or_default();
         let block = hook.block();
@@ -170,7 +180,7 @@ pub fn uninstall(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
     let (folder, _) = folder(repo)?;
     let mut outcomes = Vec::new();
     for hook in hooks {
-        let path = folder.join(hook.name);
+        let path = place(&folder, hook.name);
         let text = if path.is_file() { fs::read(&path).at("read", &path)? } else { Vec::new() };
         let ours = marked(&path, &text)?;
         if let Some(ours) = &ours {
@@ -196,21 +206,95 @@ pub fn uninstall(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
     Ok(outcomes)
 }
 
-/// Whether git would run our lines in this hook.
-pub fn is_reached(repo: &Repo, name: &str) -> Result<bool> {
-    let (folder, _) = folder(repo)?;
-    let has_lines = fs::read(folder.join(name)).is_ok_and(|text| find(&text, BEGIN.trim_end()).is_some());
-    Ok(has_lines && is_executable(&repo.hooks_dir()?.join(name)))
+fn script(path: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+}
+
+fn has_lines(path: &Path) -> bool {
+    script(path).contains(BEGIN.trim_end())
+}
+
+/// The file for our lines. The pre-commit framework overwrites its own, but runs one beside it first.
+fn place(folder: &Path, name: &str) -> PathBuf {
+    let path = folder.join(name);
+    let is_generated = Manager::of_script(&script(&path)) == Some(Manager::PreCommit) && !has_lines(&path);
+    if is_generated { path.with_extension("legacy") } else { path }
+}
+
+/// The way by which git comes to run the gate.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub manager: Option<Manager>,
+    pub finds: Finds,
+}
+
+/// How git would run the gate in this hook. The error says why it would not, and what to do.
+pub fn reach(repo: &Repo, name: &str) -> Result<Reach> {
+    let ((folder, is_husky), called) = (folder(repo)?, repo.hooks_dir()?.join(name));
+    let manager = if is_husky { Some(Manager::Husky) } else { Manager::of_script(&script(&called)) };
+    let listed = |manager: Manager| manager.lists_gate(repo.root().ok()?, name);
+    let path = place(&folder, name);
+    let written = match () {
+        () if !is_husky && !is_executable(&path) => None,
+        () if has_lines(&path) => Some(Finds::Anywhere),
+        () => managers::calls_gate(&script(&path), name).then_some(Finds::OnPath),
+    };
+    // In lefthook's script our lines come first, so they run whatever lefthook does.
+    let manager = manager.filter(|manager| *manager != Manager::Lefthook || written.is_none());
+    let configured = || listed(manager?).map(|needs_path| if needs_path { Finds::OnPath } else { Finds::OwnBuild });
+    let Some(finds) = written.or_else(configured).filter(|_| is_executable(&called)) else {
+        let idle = [Manager::Lefthook, Manager::PreCommit].into_iter().find(|manager| listed(*manager).is_some());
+        let idle = if is_husky { manager.filter(|_| written.is_some()) } else { idle };
+        let hint = match (idle, for_lefthook(repo, &[name])) {
+            _ if folder.exists() && !folder.is_dir() => {
+                "run `git config --unset core.hooksPath`, then `cera init`".into()
+            }
+            (Some(manager), _) => format!("run `{}`", manager.install_command(name)),
+            (None, Some(advice)) if !is_husky => advice,
+            (None, _) => NOT_INSTALLED.to_owned(),
+        };
+        return Err(Error::new("does not run the gate").hint(hint));
+    };
+    match manager.and_then(Manager::switched_off_by) {
+        Some(variable) => Err(Error::new(format!("is switched off by {variable}=0")).hint(format!("unset {variable}"))),
+        None => Ok(Reach { manager, finds }),
+    }
+}
+
+/// What lefthook's config lacks for these hooks, if the project has one.
+fn for_lefthook(repo: &Repo, names: &[&str]) -> Option<String> {
+    let root = repo.root().ok()?;
+    let config = managers::lefthook_configs(root).next()?;
+    let missing: Vec<&str> =
+        names.iter().copied().filter(|name| Manager::Lefthook.lists_gate(root, name).is_none()).collect();
+    let jobs = managers::lefthook_jobs(&missing);
+    (!missing.is_empty()).then(|| format!("add this to {config}, and run `lefthook install`:{jobs}"))
+}
+
+/// What the user has to do so that the hooks just installed run, and stay.
+pub fn advice(repo: &Repo, outcomes: &[Outcome]) -> Result<Vec<String>> {
+    let kept = |outcome: &&Outcome| !matches!(outcome.action, Action::Removed | Action::Absent);
+    let local = outcomes.iter().filter(kept).filter(|outcome| LOCAL.iter().any(|hook| hook.name == outcome.name));
+    let names: Vec<&str> = local.map(|outcome| outcome.name).collect();
+    let mut advice: Vec<String> = names.iter().filter_map(|name| reach(repo, name).err()?.hint).collect();
+    advice.dedup();
+    let (folder, is_husky) = folder(repo)?;
+    if !is_husky {
+        advice.extend(for_lefthook(repo, &names).map(|jobs| format!("lefthook will overwrite these hooks, so {jobs}")));
+    } else if outcomes.iter().any(|outcome| outcome.action == Action::Installed) {
+        advice.push(format!("commit the hooks in {}, so that every clone has them", folder.display()));
+    }
+    Ok(advice)
 }
 
 #[cfg(unix)]
-fn is_executable(path: &Path) -> bool {
+pub fn is_executable(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
     fs::metadata(path).is_ok_and(|file| file.permissions().mode() & 0o100 != 0)
 }
 
 #[cfg(not(unix))]
-fn is_executable(path: &Path) -> bool {
+pub fn is_executable(path: &Path) -> bool {
     path.exists()
 }
 

@@ -3,3 +3,5 @@
 pub mod ci;
 pub mod formatters;
 pub mod hooks;
+pub mod managers;
+pub mod program;

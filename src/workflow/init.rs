@@ -81,13 +81,15 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
         }
         _ => {}
     }
+    let hooks = if install_hooks { hooks::install(&repo, hooks::LOCAL)? } else { Vec::new() };
+    advice.extend(hooks::advice(&repo, &hooks)?);
     project.take_notices();
     Ok(Report {
         index: readied,
         created_repository,
         trunk: config.trunk,
         committed: changes.into_iter().map(|(path, _)| path).collect(),
-        hooks: if install_hooks { hooks::install(&repo, hooks::LOCAL)? } else { Vec::new() },
+        hooks,
         advice,
     })
 }

@@ -53,24 +53,24 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
         report.drafts = drafts::waiting(project)?;
         let pending = project.snapshot(repo.staged()?)?.since(&project.snapshot_of(repo.head()?)?);
         report.staged = pending.added.iter().map(|record| record.path.clone()).collect();
-        report.next = report.advice(project)?;
+        report.next = report.advice(project);
     }
     Ok(report)
 }
 
 impl Report {
-    fn advice(&self, project: &Project) -> Result<Vec<Advice>> {
+    fn advice(&self, project: &Project) -> Vec<Advice> {
         let mut next = Vec::new();
         let mut advise = |applies: bool, command: &str, why| {
             next.extend(applies.then(|| Advice { command: command.to_owned(), why }));
         };
         let has = |rule| self.findings.iter().any(|finding| finding.rule == rule);
         let is_broken = self.findings.iter().any(|finding| finding.is_error() && finding.rule != Rule::CascadeDue);
-        advise(
-            !hooks::is_reached(&project.repo, "pre-commit")?,
-            "cera init",
-            "install the hooks: commits here are not being checked",
-        );
+        if let Err(error) = hooks::reach(&project.repo, "pre-commit") {
+            let is_plain = error.hint.as_deref() == Some(hooks::NOT_INSTALLED);
+            advise(is_plain, "cera init", "install the hooks: commits here are not being checked");
+            advise(!is_plain, "cera doctor", "see why commits here are not being checked");
+        }
         advise(is_broken, "cera check", "see what is invalid, and how to mend it");
         advise(has(Rule::CascadeDue), "cera assess", "go through what is due");
         advise(!self.staged.is_empty(), "git commit", "commit the staged records");
@@ -82,6 +82,6 @@ impl Report {
         advise(is_behind, "cera integrate inbox", "bring the index up to date with its sessions");
         advise(has(Rule::CascadeDeferred), "cera list --standing deferred", "see what was put off");
         advise(self.drafts.is_empty(), "cera new --focus \"what it was about\"", "record a conversation");
-        Ok(next)
+        next
     }
 }

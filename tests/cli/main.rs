@@ -17,6 +17,7 @@ mod pipeline;
 mod push;
 mod reading;
 mod recording;
+mod repair;
 mod review;
 mod rules;
 mod scenes;

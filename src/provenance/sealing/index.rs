@@ -6,13 +6,12 @@ use super::Job;
 use crate::provenance::facts::{Facts, Overlay};
 use crate::provenance::finding::{Finding, Rule};
 use crate::provenance::graph::Graph;
-use crate::record::digest::name_hash;
 use crate::record::draft::{Draft, DraftBlock, Name};
 use crate::record::entry::{Entry, Target};
 use crate::record::front::Front;
 use crate::record::id::EntryId;
 use crate::record::layout::index_path;
-use crate::record::seal::{self, Binding, Redaction, SealLine};
+use crate::record::seal::{self, Binding};
 use crate::record::vocabulary::ORIGIN;
 use crate::record::{Block, Record, body};
 
@@ -198,12 +197,6 @@ impl Job<'_> {
         let blanked =
             earlier.find(|version| version.entry.fingerprint == entry.fingerprint && version.text != entry.fingerprint);
         let Some(blanked) = blanked else { return (text, blocks) };
-        let redaction = Redaction {
-            reason: "Repeats text that was redacted".to_owned(),
-            by: self.author.to_owned(),
-            texts: [(id.clone(), blanked.text)].into(),
-            hash: name_hash(&(text.clone() + seal::OPENING)),
-        };
-        (seal::close(text, [SealLine::Redacted(redaction)]), blocks)
+        (seal::repeating(seal::close(text, []), &[(id.clone(), blanked.text)].into(), self.author), blocks)
     }
 }

@@ -118,6 +118,10 @@ impl Job<'_> {
                 let hint = "name the entries that rest on it, or use `Retracts:` if the source is wrong";
                 return self.problem(line, format!("only an entry can be challenged, and `{target}` is none"), hint);
             }
+            // A link that is left due may cite text that has gone.
+            (LinkType::DerivesFrom, Target::File(_)) if self.unpinned.contains(&(id.clone(), premise.clone())) => {
+                return;
+            }
             (LinkType::DerivesFrom, Target::File(citation)) => return self.check_citation(id, citation, line),
             (LinkType::DerivesFrom, _) => {}
             (_, Target::File(_)) => {
@@ -140,7 +144,9 @@ impl Job<'_> {
         let state = self.before.state(&premise);
         // A session may add to its own split of an entry.
         let is_split = state == State::Superseded && (kind.replaces() || retires_it()) && ours_retired_it();
-        let exempt = self.unpinned.contains(&(id.clone(), premise.clone()))
+        // A command that names a retired entry, as `revert` does, knows that it is retired.
+        let exempt = all.iter().any(|typed| typed.kind == kind && typed.reference == Reference::Exact(target.clone()))
+            || self.unpinned.contains(&(id.clone(), premise.clone()))
             || (self.session.is_some() && target.entry().is_some_and(is_ours));
         if state == State::Live || exempt || is_split {
             return;

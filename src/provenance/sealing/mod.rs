@@ -138,8 +138,10 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
     job.check_continuity(&blocks);
 
     let text = front.markdown() + &body(&blocks);
+    let repeated = before.session(session.as_str()).repeated(blocks.iter().filter_map(Block::entry));
     let close = |bindings: &[Binding]| {
         let text = seal::close(text.clone(), bindings.iter().cloned().map(SealLine::Bind));
+        let text = seal::repeating(text, &repeated, request.author);
         let version = front.continues.iter().map(CheckpointId::version).max().unwrap_or(0).saturating_add(1);
         let name = CheckpointId::new(&session, version, &name_hash(&text));
         let date = front.date.as_deref().unwrap_or(request.today);

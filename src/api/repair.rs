@@ -1,0 +1,37 @@
+//! The answers of `revert`, `redact` and `doctor`.
+
+use serde_json::{Value, json};
+
+use super::{findings, recording};
+use crate::record::id::EntryId;
+use crate::workflow::{doctor, redact, revert};
+
+pub fn reverted(report: &revert::Report) -> Value {
+    let restated = |(old, new): &(EntryId, EntryId)| json!({ "entry": old, "as": new });
+    json!({
+        "commit": report.commit.map(|id| id.to_string()),
+        "note": report.note.as_deref().map(recording::sealed),
+        "retracted": report.undone.retracted,
+        "restated": report.undone.restated.iter().map(restated).collect::<Value>(),
+        "conflicts": report.conflicts,
+        "advice": report.undone.left,
+        "findings": findings(&report.findings),
+    })
+}
+
+pub fn redacted(report: &redact::Report) -> Value {
+    let commit =
+        |made: &redact::Made| json!({ "branch": made.branch, "commit": made.commit.to_string(), "paths": made.paths });
+    json!({
+        "code": report.code.as_ref().map(commit),
+        "index": report.index.as_ref().map(commit),
+        "remaining": report.remaining,
+        "next": report.next,
+        "advice": [redact::ADVICE],
+    })
+}
+
+pub fn doctor(report: &doctor::Report) -> Value {
+    let one = |check: &doctor::Check| json!({ "name": check.name, "status": check.health.as_str(), "message": check.message, "hint": check.hint });
+    json!({ "checks": report.checks.iter().map(one).collect::<Value>() })
+}

@@ -1,0 +1,38 @@
+//! `cera redact`.
+
+use super::context::{Context, Outcome};
+use crate::error::{Error, Result};
+use crate::workflow::redact::{self, Request};
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(after_help = "Git's history still holds the text afterwards, so rotate a secret first.")]
+pub struct Args {
+    /// Records, by path or by the ID of an entry or a session [default: all that hold the text]
+    #[arg(value_name = "PATH|ID")]
+    names: Vec<String>,
+    /// What to blank; `-` reads it from standard input [default: what the secret scan finds]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Why, without repeating the text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: String,
+    /// Change the index at once, without a pull request
+    #[arg(long)]
+    land: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let text = match self.text {
+            Some(dash) if dash == "-" => Some(
+                std::io::read_to_string(std::io::stdin())
+                    .map_err(|error| Error::caused("read standard input", &error))?,
+            ),
+            given => given,
+        };
+        let request = Request { names: &self.names, text: text.as_deref(), reason: &self.reason, land: self.land };
+        let report = redact::redact(context.project()?, &request)?;
+        context.answer(true, || api::repair::redacted(&report), |page| render::repair::redacted(page, &report))
+    }
+}

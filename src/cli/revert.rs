@@ -1,0 +1,32 @@
+//! `cera revert`.
+
+use super::context::{Context, Outcome};
+use crate::error::Result;
+use crate::workflow::revert;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(after_help = "Records stay. A note retracts the entries that the commit added, and restates what they had \
+                        replaced. A merge is undone against its first parent.")]
+pub struct Args {
+    /// The commit to undo
+    #[arg(value_name = "REV")]
+    revision: String,
+    /// Defer whatever falls due, for this reason
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
+    defer: Option<String>,
+    /// Stage the result, and leave the commit to you
+    #[arg(long)]
+    no_commit: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let report = revert::revert(context.project()?, &self.revision, self.defer.as_deref(), !self.no_commit)?;
+        let ok = report.commit.is_some() || (self.no_commit && report.conflicts.is_empty());
+        let outcome =
+            context.answer(ok, || api::repair::reverted(&report), |page| render::repair::reverted(page, &report))?;
+        context.remark(|page| render::repair::after_revert(page, &report));
+        Ok(outcome)
+    }
+}

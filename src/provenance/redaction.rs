@@ -1,0 +1,134 @@
+//! A redaction cascades nothing, so the gate makes sure that it only blanks text.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::edges::Cover;
+use super::finding::{Finding, Rule};
+use super::gate::Delta;
+use super::graph::Graph;
+use super::session::Version;
+use crate::record::Record;
+use crate::record::blanking::{self, MARK, is_blanking};
+use crate::record::entry::{Entry, Link, Target};
+use crate::record::fingerprint::{Fingerprint, canonical};
+use crate::record::lines::one_line;
+use crate::record::seal::{self, Redaction};
+use crate::record::vocabulary::LinkType;
+
+/// Whether `new` is `old` after one redaction or more, and nothing else.
+pub fn only_blanks(old: &Record, new: &Record) -> bool {
+    let Some(marks) = new.redactions.get(old.redactions.len()..).filter(|marks| !marks.is_empty()) else {
+        return false;
+    };
+    let Some((body, seal)) = seal::split(&new.text) else { return false };
+    let (old_body, old_seal) = seal::split(&old.text).unwrap_or((&old.text, ""));
+    let is_true = |mark: &Redaction| mark.texts.iter().all(|(id, text)| old.text_of(id) == Some(*text));
+    !old.is_edited()
+        && !new.is_edited()
+        && is_blanking(old_body, body)
+        && seal.lines().count() == old_seal.lines().count() + marks.len()
+        && old_seal.lines().zip(seal.lines()).all(|(old, new)| line_is_kept(old, new))
+        && marks.iter().all(is_true)
+        && old.entries().all(|entry| old.text_of(&entry.id) == new.text_of(&entry.id))
+        && keeps_structure(old, new)
+}
+
+/// Whether all that the rules read, other than words, is the same in both.
+pub fn keeps_structure(old: &Record, new: &Record) -> bool {
+    let place = |record: &Record| {
+        let front = record.front.clone();
+        let origin = (front.origin_checkpoint, front.origin_text, front.accepts, front.overrules);
+        (front.session, front.continues, front.date, origin)
+    };
+    place(old) == place(new)
+        && old.entries().count() == new.entries().count()
+        && old.entries().zip(new.entries()).all(|(old, new)| entry_is_kept(old, new))
+}
+
+fn entry_is_kept(old: &Entry, new: &Entry) -> bool {
+    let facts = |entry: &Entry| (entry.is_withdrawn(), entry.origin(), entry.attribution(), entry.links.len());
+    let is_kept = |(old, new): (&Link, &Link)| {
+        old.kind == new.kind
+            && match (&old.target, &new.target) {
+                (Target::Source(old), Target::Source(new)) => is_blanking(old, new),
+                (old, new) => old == new,
+            }
+    };
+    old.id == new.id && facts(old) == facts(new) && old.links.iter().zip(&new.links).all(is_kept)
+}
+
+fn line_is_kept(old: &str, new: &str) -> bool {
+    let wordless = |line: &str| {
+        let mut value: Value = serde_json::from_str(line).ok()?;
+        blanking::change_words(&mut value, &|_, _| String::new());
+        Some(value)
+    };
+    is_blanking(old, new) && wordless(old) == wordless(new)
+}
+
+/// What is wrong with the redactions that a change brings, beyond what each file shows by itself.
+pub(super) fn introduced(base: &Graph<'_>, head: &Graph<'_>, delta: &Delta) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for new in delta.added.iter().filter(|new| !new.redactions.is_empty()) {
+        match delta.removed.iter().find(|old| old.path == new.path) {
+            Some(old) if old.hash == new.hash => {}
+            Some(old) if only_blanks(old, new) => findings.extend(revived_source(base, head, old, new)),
+            _ => findings.extend(forged(Some(base), head, new)),
+        }
+    }
+    findings
+}
+
+/// Blanking the name of a source where it is retired, and not where it is cited, would settle its citers.
+fn revived_source(base: &Graph<'_>, head: &Graph<'_>, old: &Record, new: &Record) -> Option<Finding> {
+    let retired = |record: &Record| -> Vec<Target> {
+        record.entries().flat_map(|entry| entry.targets(LinkType::retires)).map(Target::folded).collect()
+    };
+    let kept = retired(new);
+    let renamed = retired(old).into_iter().filter(|source| !kept.contains(source));
+    let mut edges = renamed.flat_map(|source| head.dependants(&source).to_vec());
+    let edge = edges.find(|edge| matches!(base.cover(edge), Cover::Due | Cover::Deferred))?;
+    let message = format!("this blanks the name of a retired source, on which {} awaits assessment", edge.entry);
+    Some(Finding::new(Rule::Immutable, message, "assess that entry first").at(&new.path, 1))
+}
+
+/// The entries of a record that go by a fingerprint which cannot have been theirs.
+pub(super) fn forged(base: Option<&Graph<'_>>, head: &Graph<'_>, record: &Arc<Record>) -> Vec<Finding> {
+    let claimed = record.entries().filter_map(|entry| Some((entry, record.text_of(&entry.id)?)));
+    let false_claims = claimed
+        .filter(|(entry, text)| entry.fingerprint != *text && !could_have_been(base, head, record, entry, *text));
+    let finding = |(entry, _): (&Arc<Entry>, Fingerprint)| {
+        let message = format!("{} passes for a redaction of an earlier wording, but says something else", entry.id);
+        let hint =
+            "blank text only with `cera redact`, and the same text in every record. To reword an entry, revise it";
+        Finding::new(Rule::Immutable, message, hint).about(&entry.id).at(&record.path, entry.line)
+    };
+    false_claims.map(finding).collect()
+}
+
+fn could_have_been(base: Option<&Graph<'_>>, head: &Graph<'_>, at: &Record, entry: &Entry, text: Fingerprint) -> bool {
+    let words = |entry: &Entry| canonical(&entry.title, &entry.fields, &entry.prose);
+    let (own, id) = (words(entry), head.claim_id(&entry.id));
+    let versions = |graph: &Graph<'_>| -> Vec<Version> {
+        let all = graph.home(&id).history(&id).into_iter().chain(graph.aliases(&id));
+        all.filter(|version| version.text == text).collect()
+    };
+    let (trusted, here) = (base.map(versions).unwrap_or_default(), versions(head));
+    let fits = |version: &Version| is_blanking(&words(&version.entry), &own);
+    if let Some(whole) = trusted.iter().chain(&here).find(|version| version.entry.fingerprint == text) {
+        return fits(whole);
+    }
+    // One state cannot tell which of two blanked copies came first.
+    let Some(base) = base else { return own.contains(MARK) };
+    let age =
+        |record: &Record| (record.is_on_index(), record.checkpoint().map(crate::record::id::CheckpointId::version));
+    let older = here.into_iter().filter(|version| age(&version.record) < age(at));
+    let known: Vec<Version> = trusted.into_iter().chain(older).collect();
+    match base.wording(&id, text) {
+        _ if !known.is_empty() => known.iter().any(fits),
+        Some(logged) => is_blanking(&one_line(&logged), &one_line(&entry.claim_text())),
+        None => own.contains(MARK),
+    }
+}

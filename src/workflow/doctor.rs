@@ -1,0 +1,200 @@
+//! `cera doctor`: whether the gate would run in this clone, and have all that it needs. It never uses the network.
+
+use super::project::read_config;
+use super::{Project, index};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::provenance::finding::shell_word;
+use crate::record::layout::{CASCADES, CONFIG, INDEX_BRANCH, SESSIONS};
+use crate::record::vocabulary::words;
+use crate::setup::hooks::{self, Reach};
+use crate::setup::program;
+
+const OLDEST_GIT: (u32, u32) = (2, 39);
+
+words! {
+    /// An error means that the gate would not run, or could be wrong.
+    Health { Ok = "ok", Warning = "warning", Error = "error" }
+}
+
+pub struct Check {
+    pub name: &'static str,
+    pub health: Health,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+pub struct Report {
+    pub checks: Vec<Check>,
+}
+
+impl Report {
+    pub fn passed(&self) -> bool {
+        self.checks.iter().all(|check| check.health != Health::Error)
+    }
+
+    fn add(&mut self, name: &'static str, seen: Result<Seen>) {
+        let (health, message, hint) = match seen {
+            Ok(Seen::Fine(message)) => (Health::Ok, message, None),
+            Ok(Seen::Wary(message, hint)) => (Health::Warning, message, Some(hint)),
+            Err(error) => (Health::Error, error.message, error.hint),
+        };
+        self.checks.push(Check { name, health, message, hint });
+    }
+}
+
+/// What a check saw, short of an error.
+enum Seen {
+    Fine(String),
+    Wary(String, String),
+}
+
+pub fn doctor(project: &Project) -> Result<Report> {
+    let repo = &project.repo;
+    repo.root()?;
+    let mut report = Report { checks: Vec::new() };
+    report.add("git", git(repo));
+    report.add("config", config(project));
+    let mut routes = Vec::new();
+    for hook in hooks::LOCAL {
+        let reach = hooks::reach(repo, hook.name);
+        routes.extend(reach.as_ref().ok().copied());
+        let through = |reach: Reach| reach.manager.map(|manager| format!(", through {manager}")).unwrap_or_default();
+        report.add(hook.name, reach.map(|reach| Seen::Fine(format!("runs the gate{}", through(reach)))));
+    }
+    report.add("program", program(repo, &routes));
+    if let Ok(config) = project.config() {
+        report.add("index", index(project));
+        report.add("trunk", trunk(repo, &config.trunk));
+        report.add("depth", depth(repo, &config.trunk));
+        report.add("objects", objects(project, &config.trunk));
+    }
+    Ok(report)
+}
+
+fn git(repo: &Repo) -> Result<Seen> {
+    let version = repo.git_version()?;
+    let mut numbers = version.split('.').map(|number| number.parse::<u32>().ok());
+    let (major, minor) = OLDEST_GIT;
+    if numbers.next().flatten().zip(numbers.next().flatten()).is_some_and(|found| found < OLDEST_GIT) {
+        return Err(Error::new(format!("git {version} is too old")).hint(format!("install {major}.{minor} or later")));
+    }
+    Ok(Seen::Fine(version))
+}
+
+fn config(project: &Project) -> Result<Seen> {
+    let config = project.config()?;
+    if read_config(&project.repo.tree(project.repo.head()?)?)?.is_none() {
+        return Err(Error::new(format!("{CONFIG} is not committed")).hint("run `cera init`"));
+    }
+    Ok(Seen::Fine(format!("trunk is {}", config.trunk)))
+}
+
+fn program(repo: &Repo, routes: &[Reach]) -> Result<Seen> {
+    let needs_path = routes.iter().any(|route| route.finds == program::Finds::OnPath);
+    if !routes.is_empty() && routes.iter().all(|route| route.finds == program::Finds::OwnBuild) {
+        return Ok(Seen::Fine("pre-commit builds its own".to_owned()));
+    }
+    let remembered = || repo.config(hooks::PROGRAM_KEY).map(std::path::PathBuf::from);
+    let found = program::on_path().or_else(|| remembered().filter(|path| !needs_path && hooks::is_executable(path)));
+    let Some(path) = found else {
+        let hint = if needs_path { "put it there" } else { "put it there, or run `cera setup hooks`" };
+        return Err(Error::new("the hooks would not find cera, because it is not on the PATH").hint(hint));
+    };
+    let (ours, hint) = (env!("CARGO_PKG_VERSION"), "put this cera first on the PATH");
+    match program::version(&path) {
+        Some(version) if version == ours => Ok(Seen::Fine(path.display().to_string())),
+        Some(version) => Ok(Seen::Wary(
+            format!("the hooks would run {}, which is {version}, and this is {ours}", path.display()),
+            hint.to_owned(),
+        )),
+        None => Err(Error::new(format!("the hooks would run {}, which is another program", path.display())).hint(hint)),
+    }
+}
+
+fn index(project: &Project) -> Result<Seen> {
+    let repo = &project.repo;
+    let Some(tip) = project.index_tip()? else {
+        if project.config()?.index {
+            return Err(index::missing(project));
+        }
+        return Ok(Seen::Wary("the project has no index yet".to_owned(), "run `cera init`".to_owned()));
+    };
+    if index::trunk_named_by(&repo.tree(Some(tip))?)?.is_none() {
+        return Err(Error::new(format!("the branch {INDEX_BRANCH} is no index")).hint("rename it, and run `cera init`"));
+    }
+    let Some(remote) = repo.remotes().into_iter().next() else { return Ok(Seen::Fine("present".to_owned())) };
+    let word = shell_word(&remote);
+    if !repo.fetches(INDEX_BRANCH) {
+        let hint = format!("run `git remote set-branches --add {word} {INDEX_BRANCH} && git fetch {word}`");
+        return Err(Error::new(format!("`git fetch` leaves out {INDEX_BRANCH}, so this copy goes stale")).hint(hint));
+    }
+    if index::diverged(project)?.is_some() {
+        return Err(Error::new(format!("your index and {remote}'s have diverged, so yours is being ignored"))
+            .hint("join them with `cera integrate land`"));
+    }
+    let push = format!("run `git push {word} {INDEX_BRANCH}`");
+    Ok(match repo.remote_tip(INDEX_BRANCH)? {
+        None => Seen::Wary(format!("not on {remote}, so other clones and CI lack it"), push),
+        Some(shared) if shared != tip => Seen::Wary(format!("has commits that {remote} lacks"), push),
+        Some(_) => Seen::Fine(format!("present, and on {remote}")),
+    })
+}
+
+fn trunk(repo: &Repo, trunk: &str) -> Result<Seen> {
+    let (remote, is_shared) = (repo.remotes().into_iter().next(), repo.remote_tip(trunk)?.is_some());
+    if repo.tips(trunk)?.is_empty() {
+        let rename = format!("if it was renamed, change `trunk` in {CONFIG}");
+        let hint = if remote.is_some() { format!("{}; {rename}", repo.fetch_hint()) } else { rename };
+        return Err(Error::new(format!("this clone has no branch {trunk}")).hint(hint));
+    }
+    let Some(remote) = remote else { return Ok(Seen::Fine(format!("{trunk}; there is no remote"))) };
+    let (word, branch) = (shell_word(&remote), shell_word(trunk));
+    if !repo.fetches(trunk) {
+        let hint = format!("run `git remote set-branches --add {word} {branch} && git fetch {word}`");
+        return Err(Error::new(format!("`git fetch` leaves out {trunk}, so this copy goes stale")).hint(hint));
+    }
+    Ok(match repo.remote_default()? {
+        _ if !is_shared => Seen::Wary(format!("{trunk} is not on {remote}"), format!("run `git push {word} {branch}`")),
+        Some(default) if default != trunk => Seen::Wary(
+            format!("trunk is {trunk}, but {remote}'s default branch is {default}"),
+            format!("if that is not meant, change `trunk` in {CONFIG}"),
+        ),
+        _ => Seen::Fine(format!("{trunk} is on {remote}")),
+    })
+}
+
+fn depth(repo: &Repo, trunk: &str) -> Result<Seen> {
+    if !repo.is_shallow() {
+        return Ok(Seen::Fine("the history is whole".to_owned()));
+    }
+    if let Some((head, tip)) = repo.head()?.zip(repo.leading_tip(trunk)?)
+        && repo.merge_base(head, tip)?.is_none()
+    {
+        return Err(
+            Error::new(format!("the history that joins this branch to {trunk} is missing")).hint(repo.fetch_hint())
+        );
+    }
+    Ok(Seen::Wary("older history is missing, so `check --history` cannot run".to_owned(), repo.fetch_hint()))
+}
+
+fn objects(project: &Project, trunk: &str) -> Result<Seen> {
+    let repo = &project.repo;
+    let Some(remote) = repo.promisor() else { return Ok(Seen::Fine("this is no partial clone".to_owned())) };
+    let mut files = repo.tree(project.index_tip()?)?.list("")?;
+    for tip in repo.tips(trunk)?.into_iter().chain(repo.head()?) {
+        let tree = repo.tree(Some(tip))?;
+        files.extend(tree.list(SESSIONS)?.into_iter().chain(tree.list(CASCADES)?).chain(tree.find(CONFIG)?));
+    }
+    let word = shell_word(&remote);
+    let hint = format!("run `git fetch --refetch --no-filter {word}`");
+    for file in &files {
+        if file.id.map(|id| repo.has_object(id)).transpose()? == Some(false) {
+            return Err(Error::new(format!("this partial clone lacks the content of {}", file.path)).hint(hint));
+        }
+    }
+    Ok(Seen::Wary(
+        "this partial clone has every record now, but a fetch may leave new ones out".to_owned(),
+        format!("if the gate then stops, {hint}"),
+    ))
+}

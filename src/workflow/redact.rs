@@ -1,0 +1,249 @@
+//! `cera redact`: blanks text in records, on this branch and on the index, so that nothing cascades.
+
+use std::sync::Arc;
+
+use super::check::Gate;
+use super::project::not_set_up;
+use super::staging::{self, Then};
+use super::{Project, drafts, index};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::git::{Change, ObjectId};
+use crate::provenance::finding::{Finding, counted, shell_word};
+use crate::provenance::{Facts, Graph, Key, redaction};
+use crate::recall::lookup;
+use crate::record::blanking::Blanker;
+use crate::record::layout::{INDEX_BRANCH, INTEGRATION, Role};
+use crate::record::{Flaw, Record, lines, secrets};
+use crate::store::Snapshot;
+
+pub const ADVICE: &str = "Git's history still holds the text, and so may other branches and clones. \
+                          If it is a credential, rotate it now.";
+
+pub struct Request<'a> {
+    /// Paths, and IDs of entries or sessions. None means every record.
+    pub names: &'a [String],
+    /// `None` leaves it to the secret scan.
+    pub text: Option<&'a str>,
+    pub reason: &'a str,
+    pub land: bool,
+}
+
+pub struct Made {
+    pub branch: Option<String>,
+    pub commit: ObjectId,
+    pub paths: Vec<String>,
+}
+
+pub struct Report {
+    pub code: Option<Made>,
+    pub index: Option<Made>,
+    /// Records that were not chosen or are not committed, and drafts, that hold the text too.
+    pub remaining: Vec<String>,
+    /// The commands that take the redaction to the shared index.
+    pub next: Vec<String>,
+}
+
+pub fn redact(project: &Project, request: &Request<'_>) -> Result<Report> {
+    let mut blanker = Blanker::default();
+    if request.text.is_some_and(|text| !blanker.add(text)) {
+        return Err(Error::new("the text is empty, too long, or part of the mark that would replace it")
+            .hint("give the secret, or a telling part of it"));
+    }
+    run(project, request, &mut blanker).map_err(|error| masked(error, blanker))
+}
+
+/// Keeps the text out of an error, which may quote an argument, a source's name or a hook.
+fn masked(mut error: Error, mut blanker: Blanker) -> Error {
+    blanker.add_found(&error.message, &[]);
+    error.message = blanker.blank(&error.message);
+    for finding in error.refusal.iter_mut().flat_map(|refusal| &mut refusal.findings) {
+        (finding.message, finding.hint) = (blanker.blank_folded(&finding.message), blanker.blank_folded(&finding.hint));
+        (finding.premise, finding.explanation) = (None, None);
+    }
+    error
+}
+
+fn run(project: &Project, request: &Request<'_>, blanker: &mut Blanker) -> Result<Report> {
+    let repo = &project.repo;
+    let _lock = repo.lock()?;
+    let head = repo.tree(repo.head()?)?;
+    let gate = Gate::new(project, &head, &head)?.ok_or_else(not_set_up)?;
+    let before = project.snapshot(head)?;
+    let chosen = choose(project, &before, request.names)?;
+    if request.text.is_none() {
+        for record in &chosen {
+            // Naming a record takes back the word that what it holds is no secret.
+            blanker.add_found(&record.text, if request.names.is_empty() { &record.front.allow_secrets } else { &[] });
+        }
+    }
+    let reason = checked(request.reason, blanker)?;
+    // What was promoted from a record is a copy of it.
+    let follows_to_index = chosen.iter().any(|record| !record.is_on_index());
+    let is_chosen = |record: &Record| {
+        request.names.is_empty()
+            || (record.is_on_index() && follows_to_index)
+            || chosen.iter().any(|other| other.path == record.path)
+    };
+    let (author, mut code, mut curated) = (repo.author()?, Vec::new(), Vec::new());
+    for record in before.records().iter().filter(|record| is_chosen(record)) {
+        if let Some(text) = blanker.redact(record, &reason, &author) {
+            check_blanked(record, &text)?;
+            let side = if record.is_on_index() { &mut curated } else { &mut code };
+            side.push((record.path.clone(), Some(text.into_bytes())));
+        }
+    }
+    let remaining = remaining(project, blanker, &[code.as_slice(), &curated].concat())?;
+    if code.is_empty() && curated.is_empty() {
+        return Err(nothing_found(request, blanker, &remaining));
+    }
+    if !code.is_empty() {
+        check_checkout(project, &before, &code)?;
+        let after = repo.tree_by_id(repo.write_tree(repo.head()?, &code)?);
+        refuse_errors(gate.compare(&before, &project.snapshot(after)?)?)?;
+    }
+    let message = |changes: &[Change]| format!("Redact {}\n\n{reason}", counted(changes.len(), "record", "records"));
+    let paths = |changes: &[Change]| changes.iter().map(|(path, _)| path.clone()).collect();
+    let mut report = Report { code: None, index: None, remaining, next: Vec::new() };
+    // The index's commit is checked first and named last, so that a refusal of either leaves nothing behind.
+    let on_index = (!curated.is_empty()).then(|| index_commit(project, &curated, &message(&curated))).transpose()?;
+    if !code.is_empty() {
+        let commit = staging::apply(repo, &code, Then::CommitAlone(&message(&code)))?;
+        let branch = repo.branch()?;
+        report.code = commit.map(|commit| Made { branch, commit, paths: paths(&code) });
+    }
+    if let Some((tree, commit)) = on_index {
+        let proposal = format!("cera-integrate/redact-{}", tree.to_hex_with_len(8));
+        let branch = if request.land { INDEX_BRANCH } else { &proposal };
+        repo.move_branch(branch, repo.local_tip(branch)?, Some(commit))?;
+        report.next.extend(match (repo.remotes().first().map(|remote| shell_word(remote)), request.land) {
+            (Some(remote), true) => Some(format!("git push {remote} {branch}")),
+            (Some(remote), false) => Some(format!("git push {remote} {branch}  # then merge it into {INDEX_BRANCH}")),
+            (None, false) => Some(format!("git fetch . {branch}:{INDEX_BRANCH}  # lands it")),
+            (None, true) => None,
+        });
+        report.index = Some(Made { branch: Some(branch.to_owned()), commit, paths: paths(&curated) });
+    }
+    Ok(report)
+}
+
+fn choose(project: &Project, snapshot: &Snapshot, names: &[String]) -> Result<Vec<Arc<Record>>> {
+    let (graph, all, root) = (Graph::new(snapshot), snapshot.records(), project.repo.root()?);
+    if names.is_empty() {
+        return Ok(all);
+    }
+    let mut chosen = Vec::new();
+    for name in names {
+        let file = project.repo.cwd.join(name).canonicalize().ok();
+        let from_root = file.as_deref().and_then(|file| file.strip_prefix(root).ok());
+        let path = from_root.map_or_else(|| name.clone(), |path| path.to_string_lossy().replace('\\', "/"));
+        let path = path.strip_prefix(&format!("{INDEX_BRANCH}:")).unwrap_or(&path);
+        if let Some(record) = all.iter().find(|record| record.path == path) {
+            chosen.push(record.clone());
+        } else if file.is_some() || name.contains('/') {
+            return Err(Error::new(format!("{name} is no committed record"))
+                .hint("`cera show ID` gives a record's path. Edit a draft or any other file by hand"));
+        } else if lookup::is_session(name) {
+            chosen.extend(snapshot.group(lookup::session(snapshot, name)?.as_str()));
+        } else {
+            let id = graph.claim_id(&lookup::entry(&graph, name)?);
+            for id in graph.names(&id.into()).iter().filter_map(|name| name.entry()) {
+                chosen.extend(graph.home(id).checkpoints.iter().cloned().chain(snapshot.mentions(Key::logs(id))));
+            }
+        }
+    }
+    Ok(chosen)
+}
+
+fn checked(reason: &str, blanker: &Blanker) -> Result<String> {
+    if !reason.contains(char::is_alphanumeric) {
+        return Err(Error::new("the reason is empty").hint("say why, for whoever reads this later"));
+    }
+    if blanker.finds(reason) || !secrets::scan(reason, &[]).is_empty() {
+        return Err(Error::new("the reason would put a secret back into the record").hint("say it another way"));
+    }
+    Ok(lines::one_line(reason))
+}
+
+fn check_blanked(old: &Record, text: &str) -> Result<()> {
+    let refused = |why: &str| Error::refused(format!("nothing was changed, because {} {why}", old.path), Vec::new());
+    if old.is_edited() {
+        return Err(refused("was edited after it was sealed").hint("put it back first: `cera check` says how"));
+    }
+    let new = Record::read(&old.path, text.as_bytes());
+    let faults = |record: &Record| record.flaws.iter().filter(|flaw| !matches!(flaw, Flaw::Secret(_))).count();
+    let is_page = matches!(old.role, Role::Page(_));
+    let is_sound = if is_page { redaction::keeps_structure(old, &new) } else { redaction::only_blanks(old, &new) };
+    if !is_sound || faults(&new) > faults(old) {
+        return Err(refused("has the text in an ID, a link, a date or the format itself")
+            .hint("give a longer or a shorter part of it, which is only in the record's words"));
+    }
+    Ok(())
+}
+
+fn check_checkout(project: &Project, head: &Snapshot, changes: &[Change]) -> Result<()> {
+    if project.repo.is_mid_merge()? {
+        return Err(Error::new("a merge, a cherry-pick or a revert is under way").hint("finish or abort it first"));
+    }
+    for tree in [project.repo.work()?, project.repo.staged()?] {
+        for (path, _) in changes {
+            let hash = |bytes: Option<Vec<u8>>| bytes.map(|bytes| Record::read(path, &bytes).hash);
+            if hash(tree.read(path)?) != hash(head.tree.read(path)?) {
+                let hint = format!("commit them, or run `git restore --source=HEAD -SW -- {}`", shell_word(path));
+                return Err(Error::new(format!("{path} has changes that are not committed")).hint(hint));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn refuse_errors(mut findings: Vec<Finding>) -> Result<()> {
+    findings.retain(Finding::is_error);
+    if findings.is_empty() { Ok(()) } else { Err(Error::refused("nothing was changed", findings)) }
+}
+
+/// A commit on the index's tip, with its tree. No branch has it yet.
+fn index_commit(project: &Project, changes: &[Change], message: &str) -> Result<(ObjectId, ObjectId)> {
+    let repo = &project.repo;
+    if index::diverged(project)?.is_some() {
+        return Err(
+            Error::new("your index and the remote's have diverged").hint("join them with `cera integrate land`")
+        );
+    }
+    let tip = project.required_index()?;
+    let (base, tree) = (project.snapshot_of(Some(tip))?, repo.write_tree(Some(tip), changes)?);
+    refuse_errors(index::compare(&base, &project.pair(base.tree.clone(), &repo.tree_by_id(tree))?)?)?;
+    Ok((tree, repo.commit_tree(tree, &[tip], message)?))
+}
+
+fn remaining(project: &Project, blanker: &Blanker, changes: &[Change]) -> Result<Vec<String>> {
+    let holds = |record: &&Arc<Record>| {
+        changes.iter().all(|(path, _)| *path != record.path) && blanker.redact(record, "", "").is_some()
+    };
+    let records = project.view(None)?.records();
+    let mut paths: Vec<String> = records.iter().filter(holds).map(|record| record.path.clone()).collect();
+    let root = project.repo.root()?;
+    let open = project.repo.work()?.list(INTEGRATION)?.into_iter().map(|file| root.join(file.path));
+    for file in drafts::waiting(project)?.into_iter().chain(open) {
+        if blanker.finds(&String::from_utf8_lossy(&disk::read(&file)?)) {
+            paths.push(file.strip_prefix(root).unwrap_or(&file).to_string_lossy().into_owned());
+        }
+    }
+    Ok(paths)
+}
+
+fn nothing_found(request: &Request<'_>, blanker: &Blanker, remaining: &[String]) -> Error {
+    let (message, hint) = match remaining.first() {
+        _ if blanker.is_empty() && request.names.is_empty() => (
+            "the secret scan finds nothing",
+            "give the text with `--text -`, or name the record to blank what --allow-secret let through".to_owned(),
+        ),
+        _ if blanker.is_empty() => ("the secret scan finds nothing there", "give the text with `--text -`".to_owned()),
+        Some(other) => (
+            "none of the chosen, committed records holds the text",
+            format!("{other} does: name it, or if it is not committed, take the text out of its draft"),
+        ),
+        None => ("no record holds the text", "check its spelling and case, and which branch this is".to_owned()),
+    };
+    Error::refused(message, Vec::new()).hint(hint)
+}
