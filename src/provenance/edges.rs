@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::facts::Key;
-use super::graph::{Claim, Graph};
+use super::graph::{Bearing, Claim, Graph};
 use crate::record::Record;
 use crate::record::entry::Target;
 use crate::record::fingerprint::Fingerprint;
@@ -119,6 +119,24 @@ impl Graph<'_> {
                 }
             }
         }
+        // A retired successor cannot fall due, so what it has not answered for passes to its own.
+        let earlier: Vec<&EntryId> = lineage.iter().skip(1).filter_map(Target::entry).collect();
+        for (at, old) in earlier.iter().enumerate() {
+            let premise = Target::from((*old).clone());
+            let (entry, declared) = (claim.id.clone(), premise.clone());
+            let edge = Edge { entry, link: Dependence::Replaces, premise, declared, incoming: false };
+            let Some(form) = self.own_form(&edge.premise).filter(|_| !edges.iter().any(|it| it.same_link(&edge)))
+            else {
+                continue;
+            };
+            let has_answered = |id: &&EntryId| {
+                self.bindings_on(id, &edge).iter().any(|bound| self.is_settled(&edge, (id, bound.text), &form))
+            };
+            // Its direct successor nearly always has, and comes just before it.
+            if !earlier[..at].iter().rev().chain(&earlier[at..]).any(has_answered) {
+                edges.push(edge);
+            }
+        }
         edges
     }
 
@@ -143,6 +161,15 @@ impl Graph<'_> {
             None => !edge.incoming && ever_names(id, LinkType::DerivesFrom, std::slice::from_ref(premise)),
         };
         edges.filter(was_made).collect()
+    }
+
+    /// Whether an edge that a successor took over in `before` is its predecessor's again, as after an overruling.
+    pub(super) fn has_handed_back(&self, before: &Graph<'_>, edge: &Edge) -> bool {
+        let own = edge.entry.clone().into();
+        let kept = self.lineage(&own);
+        let is_it = |by: &Bearing| by.kind == edge.link_type() && Some(&by.from) == edge.premise.entry();
+        let mut lost = before.lineage(&own).into_iter().filter(|earlier| !kept.contains(earlier));
+        edge.incoming && lost.any(|earlier| self.bearings(&earlier).iter().any(is_it))
     }
 
     /// The edges of live claims that a change to this canonical target would reach.
@@ -224,7 +251,10 @@ impl Graph<'_> {
             |bound: &Bound| bound.verdict.as_ref().is_some_and(|verdict| verdict.impact == Impact::Deferred);
         if bindings.iter().any(|bound| is_deferred(bound) && bound.form == *form) {
             Cover::Deferred
-        } else if bindings.iter().any(|bound| bound.record.is_on_index() && !self.has_seen(&bound.form))
+        } else if bindings
+            .iter()
+            .chain(&self.handed_down(edge))
+            .any(|bound| bound.record.is_on_index() && !self.has_seen(&bound.form))
             || (claim.in_session().is_none() && claim.promoted.is_some())
             || form.iter().filter_map(|(member, _)| member.entry()).chain([&claim.id]).any(|id| self.lags(id))
         {
@@ -232,6 +262,13 @@ impl Graph<'_> {
         } else {
             Cover::Due
         }
+    }
+
+    /// For a `replaces` edge, the bindings that the entry's predecessors have on it.
+    fn handed_down(&self, edge: &Edge) -> Vec<Bound> {
+        let lineage = (edge.link == Dependence::Replaces).then(|| self.lineage(&edge.entry.clone().into()));
+        let earlier = lineage.iter().flatten().skip(1).filter_map(Target::entry);
+        earlier.flat_map(|id| self.bindings_on(id, edge)).collect()
     }
 
     /// Whether this store holds every text in a form.

@@ -148,7 +148,9 @@ impl Scope {
         let seeds: BTreeSet<Target> =
             named.iter().flat_map(|target| [base.canonical(target), head.canonical(target)]).collect();
         for seed in &seeds {
-            let moved = base.form(seed) != head.form(seed) || base.own_form(seed) != head.own_form(seed);
+            let moved = base.form(seed) != head.form(seed)
+                || base.own_form(seed) != head.own_form(seed)
+                || seed.entry().is_some_and(|id| has_caught_up(base, head, id));
             for graph in [base, head] {
                 scope.claims.extend(seed.entry().cloned().into_iter().chain(graph.speakers(seed)));
                 if moved {
@@ -175,6 +177,13 @@ impl Scope {
         }
         findings
     }
+}
+
+/// Whether `head` has more or less than `base` of what the index may have seen of a claim, so that
+/// links which owed nothing may be due though the claim reads the same.
+fn has_caught_up(base: &Graph<'_>, head: &Graph<'_>, id: &EntryId) -> bool {
+    let texts = |graph: &Graph<'_>| graph.home(id).history(id).iter().map(|old| old.text).collect::<HashSet<_>>();
+    base.lags(id) != head.lags(id) || texts(base) != texts(head)
 }
 
 /// A record's entries, and whatever their links bear on.
@@ -209,7 +218,8 @@ fn laundered(base: &Graph<'_>, head: &Graph<'_>, edge: &Edge) -> Option<Finding>
         // Across many commits the link may have been assessed, dropped and made again.
         (fresh && !assessed && !was_answered(base, head, edge)).then(|| pin_moved(&edge.entry, &edge.declared))?
     } else {
-        let answered = edge.link == Dependence::Replaces || was_answered(base, head, edge);
+        let answered =
+            edge.link == Dependence::Replaces || head.has_handed_back(base, edge) || was_answered(base, head, edge);
         (!answered).then(|| link_dropped(&edge.entry, &edge.declared))?
     };
     let hint =

@@ -67,6 +67,15 @@ impl Graph<'_> {
         considered.is_some_and(|name| self.home(&claim.id).find(name).is_none())
     }
 
+    /// Whether this branch lacks a promoted claim's origin, which holds its links, or an entry that it gave way to.
+    fn lacks_sources(&self, claim: &Claim) -> bool {
+        claim.promoted.as_ref().is_some_and(|index| {
+            let is_here =
+                |by: &EntryId| self.bearings(&claim.target()).iter().any(|it| it.from == *by && it.kind.retires());
+            claim.in_session().is_none() || !index.record.front.accepts.iter().all(is_here)
+        })
+    }
+
     /// The session entries that retire a promoted claim and have been neither taken in nor overruled.
     pub fn unconsidered(&self, claim: &Claim) -> Vec<EntryId> {
         let accepted =
@@ -76,8 +85,8 @@ impl Graph<'_> {
     }
 
     fn worst_cover(&self, id: &EntryId) -> Cover {
-        let diverged = self.claim(id).is_some_and(|claim| claim.texts.len() > 1);
-        let floor = if diverged { Cover::Unseen } else { Cover::Settled };
+        let is_unsure = self.claim(id).is_some_and(|claim| claim.texts.len() > 1 || self.lacks_sources(&claim));
+        let floor = if is_unsure { Cover::Unseen } else { Cover::Settled };
         self.covers(id).iter().map(|(_, cover)| *cover).fold(floor, Cover::max)
     }
 

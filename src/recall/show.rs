@@ -104,7 +104,7 @@ fn entry(graph: &Graph<'_>, card: Card) -> EntryReport {
         owed: if graph.is_live(&id) { graph.owed(&id) } else { Vec::new() },
         doubt: graph
             .doubt(&id)
-            .filter(|_| card.standing == Some(Standing::InDoubt))
+            .filter(|cause| card.standing == Some(Standing::InDoubt) && *cause != id)
             .and_then(|cause| Card::of(graph, &cause)),
         assessments: assessments(graph, &id),
         card,

@@ -3,6 +3,7 @@
 mod amending;
 mod assess;
 mod cascade;
+mod index;
 mod laundering;
 mod links;
 mod replacement;

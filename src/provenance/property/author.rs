@@ -53,7 +53,7 @@ impl Edit {
 
 pub struct Author {
     pub rng: fastrand::Rng,
-    /// Numbers sessions and notes, so that no two are alike on any branch.
+    /// Numbers sessions, index entries and notes, so that no two are alike on any branch.
     count: u32,
 }
 
@@ -62,27 +62,34 @@ impl Author {
         Self { rng: fastrand::Rng::with_seed(seed), count: 0 }
     }
 
-    pub fn start(&mut self, branch: &Branch) -> Plan {
+    pub fn serial(&mut self) -> String {
         self.count += 1;
-        branch.resume(SessionId::parse(&format!("S{:03}", self.count)).unwrap(), &mut self.rng)
+        format!("{:04}", self.count)
+    }
+
+    pub fn start(&mut self, branch: &Branch) -> Plan {
+        branch.resume(SessionId::parse(&format!("S{}", self.serial())).unwrap(), &mut self.rng)
     }
 
     /// A new session, or more often one that has entries.
     pub fn open(&mut self, branch: &Branch) -> Plan {
-        match self.rng.choice(branch.model.claims.keys()).and_then(EntryId::session) {
+        match self.rng.choice(branch.model.in_sessions.keys()).and_then(EntryId::session) {
             Some(session) if self.rng.u8(..5) > 0 => branch.resume(session, &mut self.rng),
             _ => self.start(branch),
         }
     }
 
-    pub fn choose(&mut self) -> Edit {
-        let draws: Vec<Edit> = Edit::ALL.iter().flat_map(|(edit, share)| vec![*edit; *share]).collect();
+    pub fn draw<T: Copy>(&mut self, shares: &[(T, usize)]) -> T {
+        let draws: Vec<T> = shares.iter().flat_map(|(choice, share)| vec![*choice; *share]).collect();
         self.rng.choice(draws).unwrap()
     }
 
+    pub fn line(&mut self, entry: EntryId, premise: Target, impact: Impact) -> Said {
+        Said { entry, premise, impact, note: format!("Reason {}.", self.serial()) }
+    }
+
     pub fn say(&mut self, plan: &mut Plan, entry: EntryId, premise: Target, impact: Impact) {
-        self.count += 1;
-        plan.said.push(Said { entry, premise, impact, note: format!("Reason {}.", self.count) });
+        plan.said.push(self.line(entry, premise, impact));
     }
 
     /// Makes one edit, or returns `None` if there is nothing to make it to.
@@ -150,9 +157,12 @@ impl Author {
 
     fn reword(&mut self, plan: &mut Plan, id: Option<&EntryId>) -> Option<()> {
         let id = id.or_else(|| self.rng.choice(plan.map.entries.keys()))?.clone();
-        let text = &mut plan.map.entries.get_mut(&id)?.text;
-        text.wording = (text.wording + self.rng.u8(1..WORDINGS)) % WORDINGS;
+        self.vary(&mut plan.map.entries.get_mut(&id)?.text);
         Some(())
+    }
+
+    pub fn vary(&mut self, text: &mut Text) {
+        text.wording = (text.wording + self.rng.u8(1..WORDINGS)) % WORDINGS;
     }
 
     /// Mostly a live entry.
@@ -160,11 +170,14 @@ impl Author {
         match self.rng.u8(..12) {
             0 => self.rng.choice(SOURCES).map(|source| Target::Source(source.into())),
             1..4 => self.rng.choice(model.claims.keys()).cloned().map(Target::from),
+            4..6 if !model.index.entries.is_empty() => {
+                self.rng.choice(model.index.entries.keys()).cloned().map(Target::from)
+            }
             _ => self.rng.choice(model.live()).map(Target::from),
         }
     }
 
-    fn link(&mut self, model: &Model) -> Option<(LinkType, Target)> {
+    pub fn link(&mut self, model: &Model) -> Option<(LinkType, Target)> {
         let target = self.premise(model)?;
         let kind = match self.rng.u8(..10) {
             _ if target.entry().is_none() => LinkType::DerivesFrom,
@@ -176,7 +189,7 @@ impl Author {
         Some((kind, target))
     }
 
-    fn debt(&mut self, model: &Model, wanted: impl Fn(&EntryId) -> bool) -> Option<(EntryId, Need)> {
+    pub fn debt(&mut self, model: &Model, wanted: impl Fn(&EntryId) -> bool) -> Option<(EntryId, Need)> {
         let live = model.live().into_iter().filter(wanted);
         let owed: Vec<_> =
             live.flat_map(|id| model.owed(&id).into_iter().map(move |need| (id.clone(), need))).collect();

@@ -1,12 +1,14 @@
 //! A branch: the store and the model side by side, and the drafts that change both.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::model::{Map, Model, Said, Written};
+use super::model::{Index, Map, Model, Said, Written};
 use super::store::Store;
 use crate::provenance::finding::Finding;
 use crate::provenance::sealing::{self, Request};
 use crate::record::draft::Draft;
+use crate::record::entry::Target;
 use crate::record::front;
 use crate::record::id::{CheckpointId, EntryId, SessionId};
 use crate::record::vocabulary::Kind;
@@ -23,6 +25,7 @@ pub struct Plan {
     pub map: Map,
     pub said: Vec<Said>,
     pub amends: Option<CheckpointId>,
+    names: Names,
 }
 
 impl Plan {
@@ -33,19 +36,57 @@ impl Plan {
         id
     }
 
+    /// Whether it names an entry of its session that only the index shows here.
+    pub fn trips_over_index(&self, model: &Model) -> bool {
+        let links = self.map.entries.values().flat_map(|written| &written.links).map(|(_, target)| target);
+        let said = self.said.iter().flat_map(|line| line.premise.entry().into_iter().chain([&line.entry]));
+        links.filter_map(Target::entry).chain(said).any(|id| {
+            let is_ours = id.session_name() == Some(self.map.session.as_str());
+            is_ours && model.claims.contains_key(id) && !model.in_sessions.contains_key(id)
+        })
+    }
+
     pub fn markdown(&self) -> String {
         let named = self.amends.clone().map_or_else(|| self.map.continues.clone(), |last| vec![last]);
         let continues = front::list(&named).map(|list| format!("continues = {list}\n")).unwrap_or_default();
         let mut out = format!("+++\nfocus = \"Chance\"\nsession = \"{}\"\n{continues}+++\n", self.map.session);
-        for (id, Written { text, links }) in &self.map.entries {
-            writeln!(out, "### {id}: Wording {}", text.wording).unwrap();
-            for (kind, target) in links {
-                writeln!(out, "- {}: {}", kind.field(), target.markdown()).unwrap();
-            }
-            out.extend(text.withdrawn.then_some("- Withdrawn: a mistake\n"));
+        for (id, written) in &self.map.entries {
+            write!(out, "### {}", self.names.entry(id, written)).unwrap();
         }
-        for Said { entry, premise, impact, note } in self.map.cascade.iter().chain(&self.said) {
-            writeln!(out, "### Change: {}\n- {entry}: {impact}. {note}", premise.markdown()).unwrap();
+        out + &self.names.cascade(self.map.cascade.iter().chain(&self.said))
+    }
+}
+
+/// The index's names for the promoted entries that a writer knows by them.
+pub struct Names(BTreeMap<EntryId, EntryId>);
+
+impl Names {
+    /// Those given before `writer` got its own. So both names are in use, and no link changes its spelling.
+    pub fn known_to(writer: &str, index: &Index) -> Self {
+        let serial = |name: &str| name.trim_start_matches(|letter: char| !letter.is_ascii_digit()).to_owned();
+        let older = index.promotions.iter().filter(|(_, it)| serial(it.name.as_str()) < serial(writer));
+        Self(older.map(|(origin, it)| (origin.clone(), it.name.clone())).collect())
+    }
+
+    fn of(&self, target: &Target) -> String {
+        target.entry().and_then(|id| self.0.get(id)).map_or_else(|| target.markdown(), EntryId::to_string)
+    }
+
+    /// An entry, less the marks of its heading.
+    pub fn entry(&self, id: &EntryId, Written { text, links }: &Written) -> String {
+        let mut out = format!("{id}: Wording {}\n", text.wording);
+        for (kind, target) in links {
+            writeln!(out, "- {}: {}", kind.field(), self.of(target)).unwrap();
+        }
+        out.extend(text.withdrawn.then_some("- Withdrawn: a mistake\n"));
+        out
+    }
+
+    pub fn cascade<'a>(&self, lines: impl Iterator<Item = &'a Said>) -> String {
+        let mut out = String::new();
+        for Said { entry, premise, impact, note } in lines {
+            let entry = self.of(&entry.clone().into());
+            writeln!(out, "### Change: {}\n- {entry}: {impact}. {note}", self.of(premise)).unwrap();
         }
         out
     }
@@ -55,7 +96,7 @@ impl Branch {
     /// Starts a session, or continues all its heads. Where they disagree, `rng` chooses the text.
     pub fn resume(&self, session: SessionId, rng: &mut fastrand::Rng) -> Plan {
         let continues = self.model.heads(&session);
-        let own = self.model.claims.iter().filter(|(id, _)| id.session_name() == Some(session.as_str()));
+        let own = self.model.in_sessions.iter().filter(|(id, _)| id.session_name() == Some(session.as_str()));
         let entries = own
             .map(|(id, (texts, links))| {
                 (id.clone(), Written { text: *rng.choice(texts).unwrap(), links: links.clone() })
@@ -65,7 +106,8 @@ impl Branch {
         for line in continues.iter().flat_map(|head| &self.model.maps[head].cascade) {
             cascade.extend((!cascade.contains(line)).then(|| line.clone()));
         }
-        Plan { map: Map { session, continues, entries, cascade }, said: Vec::new(), amends: None }
+        let names = Names::known_to(session.as_str(), &self.model.index);
+        Plan { map: Map { session, continues, entries, cascade }, said: Vec::new(), amends: None, names }
     }
 
     /// The branch with this draft sealed. Like `git commit --no-verify`, it lets debt build up.

@@ -7,7 +7,9 @@ use super::branch::Branch;
 use super::model::Written;
 use super::store::Store;
 use crate::provenance::finding::{Finding, Rule};
-use crate::provenance::{Graph, Standing, gate};
+use crate::provenance::gate::Delta;
+use crate::provenance::{Graph, Standing, State, curation, gate};
+use crate::record::entry::Target;
 use crate::record::id::EntryId;
 use crate::record::layout::Role;
 use crate::record::seal::Dependence;
@@ -16,26 +18,63 @@ use crate::record::vocabulary::{Impact, LinkType};
 /// Each round mends one finding, or assesses all that is owed.
 const ROUNDS_TO_CLEAR: usize = 40;
 
+/// Checks a branch as it stands, and returns the conditions that came up.
+pub fn of_one_state(branch: &Branch) -> Vec<String> {
+    let mut seen = standings_are_earned(branch);
+    seen.extend((branch.model.lags() && lagging_is_no_fault(branch)).then_some("excused"));
+    seen.into_iter().map(str::to_owned).collect()
+}
+
 /// No entry reads sound unless the model says that it was vouched for, and none is asked about twice.
-pub fn standings_are_earned(branch: &Branch) -> Vec<&'static str> {
+fn standings_are_earned(branch: &Branch) -> Vec<&'static str> {
     let (graph, expected) = (Graph::new(&branch.store), branch.model.standings());
     let mut seen = Vec::new();
     for id in branch.model.claims.keys() {
         let (state, standing) = graph.condition(id).unwrap();
         assert_eq!(state, branch.model.state(&id.clone().into()), "the state of {id}");
-        if standing == Some(Standing::Sound) || !branch.model.may_ask_again {
+        if standing == Some(Standing::Sound) || branch.model.is_exact() {
             assert_eq!(standing.as_ref(), expected.get(id), "the standing of {id}, owing {:?}", branch.model.owed(id));
         }
         seen.push(standing.map_or(state.as_str(), Standing::as_str));
     }
+    for (id, promotion) in &branch.model.index.promotions {
+        let is_behind = branch.model.is_behind(id);
+        let expected = if is_behind { Some((State::Live, Some(Standing::Behind))) } else { graph.condition(id) };
+        assert_eq!(graph.condition(&promotion.name), expected, "{id} under the name {}", promotion.name);
+        seen.extend(is_behind.then_some(Standing::Behind.as_str()));
+    }
     seen
+}
+
+/// A branch gets no finding for lacking what the index was written from. Returns whether it could have.
+fn lagging_is_no_fault(branch: &Branch) -> bool {
+    let (graph, model) = (Graph::new(&branch.store), &branch.model);
+    for finding in gate::everything(&graph) {
+        let is_fair = match finding.rule {
+            Rule::CascadeDue => graph.edges_of(&finding).into_iter().all(|edge| {
+                let (text, need) = (model.texts(&edge.entry)[0], (edge.link, edge.premise));
+                model.index.may_ask_again || !model.is_excused(&edge.entry, text, &need)
+            }),
+            Rule::Ungrounded => finding
+                .entry
+                .as_ref()
+                .is_some_and(|id| model.in_sessions.contains_key(id) || !model.index.promotions.contains_key(id)),
+            rule => matches!(rule, Rule::CascadeDeferred | Rule::Diverged | Rule::Cycle),
+        };
+        assert!(is_fair, "{finding:?}");
+    }
+    model.live().iter().any(|id| model.needs(id).iter().any(|need| model.is_excused(id, model.texts(id)[0], need)))
 }
 
 /// Sealing lets no link go while it awaits assessment.
 pub fn no_debt_was_dropped(before: &Branch, after: &Branch) {
     let live = after.model.live();
     for id in before.model.live().iter().filter(|id| live.contains(id)) {
-        let kept = after.model.needs(id);
+        // What a successor took over goes back to its predecessor if the index overrules it.
+        let lineage = |branch: &Branch| branch.model.lineage(&id.clone().into());
+        let lost = &lineage(before) - &lineage(after);
+        let handed_back = lost.iter().filter_map(Target::entry).flat_map(|old| after.model.aimed_at(old));
+        let kept: BTreeSet<_> = after.model.needs(id).into_iter().chain(handed_back).collect();
         for need in before.model.owed(id).iter().filter(|need| need.0 != Dependence::Replaces && !kept.contains(need)) {
             let mut texts = [before, after].into_iter().flat_map(|branch| branch.model.texts(id));
             assert!(texts.any(|text| after.model.is_vouched(id, text, need)), "{id} shed {need:?}");
@@ -63,19 +102,34 @@ fn introduced(base: &Store, head: &Store) -> Vec<Finding> {
     gate::introduced(&Graph::new(base), &Graph::new(head), &head.since(base), &|_| false)
 }
 
-/// The gate's shortcut finds what two whole audits differ by. Returns what it found.
+/// The findings of the gate for a commit, checked against two whole audits.
 pub fn gate_is_the_difference(base: &Store, head: &Store) -> Vec<Finding> {
+    let found = introduced(base, head);
+    is_the_difference(base, head, &found);
+    found
+}
+
+/// The index's gate holds nothing against an integration but what follows from its rulings.
+pub fn integration_is_accounted_for(base: &Store, head: &Store, delta: &Delta) {
+    let (before, after) = (Graph::new(base), Graph::new(head));
+    let found = curation::introduced(&before, &after, delta);
+    let is_laundering = |finding: &Finding| matches!(finding.rule, Rule::LinkDropped | Rule::PinMoved);
+    assert!(!found.iter().any(is_laundering), "the gate refuses what the integration wrote: {found:?}");
+    is_the_difference(base, head, &found);
+}
+
+/// A gate's shortcut finds what two whole audits differ by.
+fn is_the_difference(base: &Store, head: &Store, found: &[Finding]) {
     let (before, after) = (Graph::new(base), Graph::new(head));
     let old: Vec<_> = gate::everything(&before).iter().map(Finding::identity).collect();
     let mut new = gate::everything(&after);
     new.retain(|finding| !old.contains(&finding.identity()));
-    let found = introduced(base, head);
     // Laundering shows only in a change, and a ring goes by its first member, which says little.
     let comparable = |findings: &[Finding]| -> BTreeSet<String> {
         let kept = findings.iter().filter(|it| !matches!(it.rule, Rule::LinkDropped | Rule::PinMoved | Rule::Cycle));
         kept.map(|it| format!("{} {:?} {:?} {:?} {:?}", it.rule, it.entry, it.premise, it.path, it.form)).collect()
     };
-    assert_eq!(comparable(&found), comparable(&new));
+    assert_eq!(comparable(found), comparable(&new));
     assert!(!new.iter().any(|it| matches!(it.rule, Rule::LinkDropped | Rule::PinMoved)), "sealing wrote {new:?}");
 
     let old_rings = before.cycles(&before.ids());
@@ -84,13 +138,13 @@ pub fn gate_is_the_difference(base: &Store, head: &Store) -> Vec<Finding> {
     let rings = after.cycles(&after.ids());
     for ring in &rings {
         let is_part_of_old = old_rings.iter().any(|old| ring.iter().all(|id| old.contains(id)));
-        assert!(names(&found, &ring[0]) || is_part_of_old || !names(&new, &ring[0]), "no warning of {ring:?}");
-        assert!(!names(&found, &ring[0]) || names(&new, &ring[0]), "a second warning of {ring:?}");
+        assert!(names(found, &ring[0]) || is_part_of_old || !names(&new, &ring[0]), "no warning of {ring:?}");
+        assert!(!names(found, &ring[0]) || names(&new, &ring[0]), "a second warning of {ring:?}");
     }
-    found
 }
 
 /// Doing as the findings say leads to a store where all is sound, and which the gate lets into `base`.
+/// A branch that lags may be left with doubts.
 pub fn can_be_cleared(base: &Store, branch: &Branch, author: &mut Author) {
     let mut branch = branch.clone();
     for _ in 0..ROUNDS_TO_CLEAR {
@@ -99,7 +153,8 @@ pub fn can_be_cleared(base: &Store, branch: &Branch, author: &mut Author) {
         if open.is_empty() {
             let graph = Graph::new(&branch.store);
             let is_sound = |id: &EntryId| graph.condition(id).unwrap().1 == Some(Standing::Sound);
-            assert!(branch.model.live().iter().all(is_sound), "nothing is left to do, and not all is sound");
+            let is_clear = branch.model.lags() || branch.model.live().iter().all(is_sound);
+            assert!(is_clear, "nothing is left to do, and not all is sound");
             standings_are_earned(&branch);
             return;
         }
@@ -119,7 +174,8 @@ pub fn can_be_cleared(base: &Store, branch: &Branch, author: &mut Author) {
             }
             None => {
                 for finding in open {
-                    author.say(&mut plan, finding.entry.unwrap(), finding.premise.unwrap(), Impact::None);
+                    let premise = branch.model.origin_of(finding.premise.unwrap());
+                    author.say(&mut plan, finding.entry.unwrap(), premise, Impact::None);
                 }
             }
         }

@@ -1,15 +1,18 @@
 //! The rules, tried on random histories of real drafts.
 //!
-//! An `author` edits, amends, branches and merges. Each `branch` keeps a `store` for the code under
-//! test and a `model` of its own, and the `checks` hold one to the other after every step.
+//! An `author` edits, amends, branches and merges, and an `integration` changes the index from trunk.
+//! Each `branch` keeps a `store` for the code under test and a `model` of its own, and the `checks`
+//! hold one to the other after every step. All branches read the current index.
 //!
 //! `CERA_SEEDS=5000` runs more histories, and `CERA_SEEDS=17..18` runs one again.
 
 mod author;
 mod branch;
 mod checks;
+mod integration;
 mod model;
 mod store;
+mod vouching;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -18,12 +21,14 @@ use rayon::prelude::*;
 
 use self::author::{Author, Edit};
 use self::branch::Branch;
-use super::finding::Rule;
+use self::integration::{Integration, Ruling};
+use super::finding::{Finding, Rule};
 use crate::record::id::CheckpointId;
 
 const SEEDS: u64 = 20;
-const STEPS: usize = 30;
+const STEPS: usize = 36;
 const BRANCHES: usize = 3;
+const TRUNK: usize = 0;
 
 struct History {
     seed: u64,
@@ -47,15 +52,18 @@ impl History {
     fn run(seed: u64) -> BTreeSet<String> {
         let (author, branches) = (Author::new(seed), vec![Branch::default()]);
         let mut history = Self { seed, author, branches, reached: BTreeSet::new(), story: Vec::new() };
+        // Some projects have no index, and so every branch of theirs can be held to the model exactly.
+        let moves = if seed.is_multiple_of(4) { 6 } else { 9 };
         for step in 0..STEPS {
             let [at, other] = [(); 2].map(|()| history.author.rng.usize(..history.branches.len()));
-            match history.author.rng.u8(..6) {
+            match history.author.rng.u8(..moves) {
                 0 if step > 3 && history.branches.len() < BRANCHES => history.branch(at),
                 0 | 1 if at != other => history.merge(at, other),
+                6.. if step > 1 => history.integrate(),
                 _ => history.write(at),
             }
         }
-        history.merge(0, history.branches.len() - 1);
+        history.merge(TRUNK, history.branches.len() - 1);
         std::mem::take(&mut history.reached)
     }
 
@@ -88,10 +96,10 @@ impl History {
             _ => {}
         }
         for _ in 0..self.author.rng.u8(1..4) {
-            let edit = if before.model.claims.len() < 3 { Edit::Add } else { self.author.choose() };
+            let edit = if before.model.claims.len() < 3 { Edit::Add } else { self.author.draw(&Edit::ALL) };
             done.extend(self.author.edit(edit, &mut plan, &before.model).map(|()| format!("{edit:?}")));
         }
-        if plan.map.entries.is_empty() && plan.said.is_empty() {
+        if (plan.map.entries.is_empty() && plan.said.is_empty()) || plan.trips_over_index(&before.model) {
             return;
         }
         self.story.push(format!("== on {at}: {done:?}\n{}", plan.markdown()));
@@ -103,28 +111,59 @@ impl History {
                 assert!(!found.iter().any(is_laundering), "the gate refuses what sealing wrote: {found:?}");
                 self.reached.extend(done);
             }
-            Err(findings) => {
-                self.story.push("refused".into());
-                for finding in findings.iter().filter(|finding| finding.is_error()) {
-                    // A second edit may undo the revision that a logical impact needs.
-                    let is_fair = matches!(finding.rule, Rule::LinkDropped | Rule::RetiredPremise)
-                        || finding.message.ends_with("left as it was");
-                    assert!(is_fair, "{finding:?}");
-                    self.reached.insert(format!("refused: {}", finding.rule));
-                }
-            }
+            Err(findings) => self.refused(&findings),
         }
     }
 
-    /// Whether one branch alone has this checkpoint, so that it may be amended.
+    fn integrate(&mut self) {
+        let before = self.branches[TRUNK].clone();
+        let mut integration = Integration::start(&before);
+        let mut done = Vec::new();
+        for _ in 0..self.author.rng.u8(2..5) {
+            let ruling = self.author.draw(&Ruling::ALL);
+            done.extend(integration.rule(ruling, &mut self.author).map(|()| format!("index: {ruling:?}")));
+        }
+        if done.is_empty() {
+            return;
+        }
+        self.story.push(format!("== {done:?}\n{}", integration.markdown()));
+        let (delta, index) = match integration.finish(&self.author.serial()) {
+            Ok(finished) => finished,
+            Err(findings) => return self.refused(&findings),
+        };
+        for (at, branch) in self.branches.iter_mut().enumerate() {
+            self.story.push(format!("read on {at}"));
+            branch.store.apply(&delta);
+            branch.model.read_index(index.clone());
+            self.reached.extend(checks::of_one_state(branch));
+        }
+        let after = &self.branches[TRUNK];
+        checks::no_debt_was_dropped(&before, after);
+        checks::integration_is_accounted_for(&before.store, &after.store, &delta);
+        self.reached.extend(done);
+    }
+
+    fn refused(&mut self, findings: &[Finding]) {
+        self.story.push("refused".into());
+        for finding in findings.iter().filter(|finding| finding.is_error()) {
+            // A second edit may undo the revision that a logical impact needs.
+            let is_fair = matches!(finding.rule, Rule::LinkDropped | Rule::RetiredPremise)
+                || finding.message.ends_with("left as it was");
+            assert!(is_fair, "{finding:?}");
+            self.reached.insert(format!("refused: {}", finding.rule));
+        }
+    }
+
+    /// Whether one branch alone has this checkpoint, and the index has not drawn on it, so that it may be amended.
     fn is_private(&self, name: &CheckpointId) -> bool {
         self.branches.iter().filter(|branch| branch.model.maps.contains_key(name)).count() == 1
+            && !self.branches[TRUNK].model.index.sources.contains(name)
     }
 
     /// Moves a branch on, and returns the rules that the gate names for the move.
     fn advance(&mut self, at: usize, to: Branch) -> Vec<Rule> {
         let found = checks::gate_is_the_difference(&self.branches[at].store, &to.store);
-        self.reached.extend(checks::standings_are_earned(&to).into_iter().map(str::to_owned));
+        self.reached.extend(checks::of_one_state(&to));
         self.reached.extend(found.iter().map(|finding| finding.rule.to_string()));
         self.branches[at] = to;
         found.iter().map(|finding| finding.rule).collect()
@@ -145,13 +184,19 @@ fn random_histories_keep_the_rules() {
         return;
     }
     let edits = Edit::ALL.map(|(edit, _)| format!("{edit:?}"));
+    let rulings = Ruling::ALL.map(|(ruling, _)| format!("index: {ruling:?}"));
     let others = [
         ["branch", "merge", "join", "amend"].as_slice(),
-        &["sound", "due", "deferred", "in-doubt", "superseded", "retracted"],
+        &["sound", "due", "deferred", "in-doubt", "behind", "excused", "superseded", "retracted"],
         &["cascade-due", "cascade-deferred", "diverged", "cycle", "ungrounded"],
         &["refused: link-dropped", "refused: retired-premise"],
     ];
-    let missed: Vec<_> =
-        edits.iter().map(String::as_str).chain(others.concat()).filter(|it| !reached.contains(*it)).collect();
+    let missed: Vec<_> = edits
+        .iter()
+        .chain(&rulings)
+        .map(String::as_str)
+        .chain(others.concat())
+        .filter(|it| !reached.contains(*it))
+        .collect();
     assert!(missed.is_empty(), "no history came to {missed:?}");
 }

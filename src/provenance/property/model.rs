@@ -1,11 +1,12 @@
-//! The test's own record of what was written, and of who vouched for what.
+//! The test's own record of what was written. `vouching` adds who vouched for what.
 //!
 //! It shares only names with the code under test: it sees no sealed file, fingerprint or pin.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::provenance::{Standing, State};
+use super::vouching::Words;
+use crate::provenance::State;
 use crate::record::entry::Target;
 use crate::record::id::{CheckpointId, EntryId, SessionId};
 use crate::record::seal::Dependence;
@@ -22,7 +23,9 @@ pub type Links = BTreeSet<(LinkType, Target)>;
 /// How an entry depends on a premise, whichever end said so.
 pub type Need = (Dependence, Target);
 
-type Form = BTreeSet<(Target, Text)>;
+pub type Entries = BTreeMap<EntryId, Written>;
+
+pub type Form = BTreeSet<(Target, Text)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Written {
@@ -44,25 +47,46 @@ pub struct Said {
 pub struct Map {
     pub session: SessionId,
     pub continues: Vec<CheckpointId>,
-    pub entries: BTreeMap<EntryId, Written>,
+    pub entries: Entries,
     pub cascade: Vec<Said>,
 }
 
-/// One text of an entry, on one link, against what the premise said then.
-type Word = (EntryId, Text, Need, Form);
+/// What the index has made of a session's entry.
+#[derive(Clone, Debug)]
+pub struct Promotion {
+    pub name: EntryId,
+    /// The origin as it was last considered.
+    pub considered: (CheckpointId, Text),
+    pub accepts: BTreeSet<EntryId>,
+    pub overrules: BTreeSet<EntryId>,
+}
+
+/// The one index that every branch reads. A promoted entry goes by its origin's ID, in links too.
+#[derive(Clone, Default)]
+pub struct Index {
+    pub entries: Entries,
+    pub promotions: BTreeMap<EntryId, Promotion>,
+    /// Every text that it has held.
+    pub wordings: BTreeSet<(EntryId, Text)>,
+    /// Trunk at the last integration.
+    pub sources: BTreeSet<CheckpointId>,
+    pub words: Words,
+    pub may_ask_again: bool,
+}
 
 #[derive(Clone, Default)]
 pub struct Model {
     pub maps: BTreeMap<CheckpointId, Rc<Map>>,
-    /// Every entry, with its texts (several in a diverged session) and its links.
+    pub index: Rc<Index>,
+    /// The sessions' entries, each with its texts (several in a diverged session) and its links.
+    pub in_sessions: BTreeMap<EntryId, (BTreeSet<Text>, Links)>,
+    /// The same once the index has had its say.
     pub claims: BTreeMap<EntryId, (BTreeSet<Text>, Links)>,
-    vouched: BTreeSet<Rc<Word>>,
-    deferred: BTreeSet<Rc<Word>>,
+    pub words: Words,
     /// Whether a word was given that the store need not have kept, so that it may ask for it again.
     pub may_ask_again: bool,
 }
 
-/// What is written.
 impl Model {
     pub fn heads(&self, session: &SessionId) -> Vec<CheckpointId> {
         let own: Vec<_> = self.maps.iter().filter(|(_, map)| map.session == *session).collect();
@@ -75,22 +99,91 @@ impl Model {
         parents.iter().flat_map(|parent| self.ancestors(parent)).chain(parents.iter().cloned()).collect()
     }
 
-    fn read_heads(&mut self, session: &SessionId) {
+    pub fn read_heads(&mut self, session: &SessionId) {
         let heads = self.heads(session);
         let shared = heads.iter().map(|head| self.ancestors(head)).reduce(|a, b| &a & &b);
         let fork = shared.and_then(|mut all| all.pop_last());
-        self.claims.retain(|id, _| id.session_name() != Some(session.as_str()));
+        self.in_sessions.retain(|id, _| id.session_name() != Some(session.as_str()));
         for (id, written) in heads.iter().flat_map(|head| &self.maps[head].entries) {
-            let (texts, links) = self.claims.entry(id.clone()).or_default();
+            let (texts, links) = self.in_sessions.entry(id.clone()).or_default();
             texts.insert(written.text);
             links.extend(written.links.iter().cloned());
         }
         // A branch that left an entry alone has no say against one that revised it.
         for (id, old) in fork.iter().flat_map(|fork| &self.maps[fork].entries) {
-            if let Some((texts, _)) = self.claims.get_mut(id).filter(|(texts, _)| texts.len() > 1) {
+            if let Some((texts, _)) = self.in_sessions.get_mut(id).filter(|(texts, _)| texts.len() > 1) {
                 texts.remove(&old.text);
             }
         }
+    }
+
+    pub fn read_index(&mut self, index: Rc<Index>) {
+        self.index = index;
+        self.claims = self.in_sessions.clone();
+        for (id, written) in &self.index.entries {
+            let is_outranked = self.is_revised_since(id);
+            let (texts, links) = self.claims.entry(id.clone()).or_default();
+            links.extend(written.links.iter().cloned());
+            if !is_outranked {
+                *texts = [written.text].into();
+            }
+        }
+    }
+
+    /// Whether this branch lacks something that trunk had at the last integration.
+    pub fn lags(&self) -> bool {
+        self.index.sources.iter().any(|name| !self.maps.contains_key(name))
+    }
+
+    /// Whether a promoted entry's session says other than what the index last considered.
+    pub fn is_revised_since(&self, id: &EntryId) -> bool {
+        let both = self.index.promotions.get(id).zip(self.in_sessions.get(id));
+        both.is_some_and(|(promotion, (texts, _))| texts.iter().any(|text| *text != promotion.considered.1))
+    }
+
+    /// The session entries that retire a promoted one, and on which the index has not ruled.
+    pub fn unconsidered(&self, id: &EntryId) -> Vec<EntryId> {
+        let retirers = [LinkType::Supersedes, LinkType::Retracts].map(|kind| self.namers(kind, &id.clone().into()));
+        let is_open = |by: &EntryId| by.session().is_some() && !self.index.promotions[id].accepts.contains(by);
+        retirers.concat().into_iter().filter(is_open).collect()
+    }
+
+    pub fn is_behind(&self, id: &EntryId) -> bool {
+        (self.is_revised_since(id) && self.has_considered(id)) || !self.unconsidered(id).is_empty()
+    }
+
+    fn has_considered(&self, id: &EntryId) -> bool {
+        self.index.promotions.get(id).is_none_or(|promotion| self.maps.contains_key(&promotion.considered.0))
+    }
+
+    /// Whether this branch words a promoted entry otherwise, and lacks the checkpoint that the index went by.
+    pub fn is_outdated(&self, id: &EntryId) -> bool {
+        !self.has_considered(id) && !self.texts(id).contains(&self.index.entries[id].text)
+    }
+
+    /// Whether this branch lacks a promoted entry's origin, or something that the index let retire it.
+    pub fn lacks_sources_of(&self, id: &EntryId) -> bool {
+        let retires = |by: &EntryId| self.targets(by, LinkType::retires).any(|old| old.entry() == Some(id));
+        let promotion = self.index.promotions.get(id);
+        promotion.is_some_and(|it| !self.in_sessions.contains_key(id) || !it.accepts.iter().all(retires))
+    }
+
+    pub fn origin_of(&self, name: Target) -> Target {
+        let found = self.index.promotions.iter().find(|(_, promotion)| Some(&promotion.name) == name.entry());
+        found.map_or(name, |(origin, _)| origin.clone().into())
+    }
+
+    pub fn has_had(&self, id: &EntryId, text: Text) -> bool {
+        self.index.wordings.contains(&(id.clone(), text))
+            || self.maps.values().any(|map| map.entries.get(id).is_some_and(|old| old.text == text))
+    }
+
+    fn is_overruled(&self, by: &EntryId, target: &Target) -> bool {
+        target.entry().and_then(|id| self.index.promotions.get(id)).is_some_and(|it| it.overrules.contains(by))
+    }
+
+    pub fn replaced(&self, id: &EntryId) -> Vec<Target> {
+        self.targets(id, LinkType::replaces).filter(|old| !self.is_overruled(id, old)).cloned().collect()
     }
 
     pub fn texts(&self, id: &EntryId) -> Vec<Text> {
@@ -102,17 +195,18 @@ impl Model {
         links.filter(move |(kind, _)| wanted(*kind)).map(|(_, target)| target)
     }
 
-    fn namers(&self, kind: LinkType, target: &Target) -> Vec<EntryId> {
+    pub fn namers(&self, kind: LinkType, target: &Target) -> Vec<EntryId> {
         let names = |links: &Links| links.iter().any(|(other, to)| *other == kind && to == target);
-        self.claims.iter().filter(|(_, (_, links))| names(links)).map(|(id, _)| id.clone()).collect()
+        let naming = self.claims.iter().filter(|(id, (_, links))| names(links) && !self.is_overruled(id, target));
+        naming.map(|(id, _)| id.clone()).collect()
     }
 
-    fn lineage(&self, target: &Target) -> BTreeSet<Target> {
-        let replaced = target.entry().into_iter().flat_map(|id| self.targets(id, LinkType::replaces));
-        replaced.flat_map(|older| self.lineage(older)).chain([target.clone()]).collect()
+    pub fn lineage(&self, target: &Target) -> BTreeSet<Target> {
+        let replaced = target.entry().into_iter().flat_map(|id| self.replaced(id));
+        replaced.flat_map(|older| self.lineage(&older)).chain([target.clone()]).collect()
     }
 
-    fn own_form(&self, target: &Target) -> Form {
+    pub fn own_form(&self, target: &Target) -> Form {
         if !self.namers(LinkType::Retracts, target).is_empty() {
             return Form::new();
         }
@@ -120,7 +214,7 @@ impl Model {
         texts.into_iter().filter(|text| !text.withdrawn).map(|text| (target.clone(), text)).collect()
     }
 
-    fn form(&self, target: &Target) -> Form {
+    pub fn form(&self, target: &Target) -> Form {
         match self.namers(LinkType::Supersedes, target).as_slice() {
             [] => self.own_form(target),
             successors => successors.iter().flat_map(|id| self.form(&id.clone().into())).collect(),
@@ -152,14 +246,26 @@ impl Model {
         needs.retain(|(_, premise)| {
             !lineage.contains(premise) && self.targets(id, LinkType::retires).all(|retired| retired != premise)
         });
-        let replaced = self.targets(id, LinkType::replaces).filter(|old| old.entry().is_some());
-        needs.extend(replaced.map(|old| (Dependence::Replaces, old.clone())));
+        let replaced = self.replaced(id).into_iter().filter(|old| old.entry().is_some());
+        needs.extend(replaced.map(|old| (Dependence::Replaces, old)));
+        // A change to something further back, which no one on the way here has answered for.
+        let earlier: Vec<_> = lineage.iter().filter_map(Target::entry).filter(|old| *old != id).collect();
+        let further = earlier.iter().filter(|old| self.claims.contains_key(old));
+        let further = further.map(|old| (Dependence::Replaces, Target::from((*old).clone())));
+        needs.extend(further.filter(|need| !earlier.iter().any(|old| self.was_ever_vouched(old, need))));
         needs
     }
 
+    /// What the Affects and Challenges that name an entry make it depend on.
+    pub fn aimed_at(&self, id: &EntryId) -> BTreeSet<Need> {
+        let others = self.claims.iter().filter(|(declarer, _)| *declarer != id);
+        declared(id, &[id.clone().into()].into(), others.map(|(declarer, (_, links))| (declarer, links)))
+    }
+
     /// Those of every checkpoint, dropped or not.
-    fn needs_ever(&self, id: &EntryId) -> BTreeSet<Need> {
-        let links = self.maps.values().flat_map(|map| &map.entries).map(|(declarer, old)| (declarer, &old.links));
+    pub fn needs_ever(&self, id: &EntryId) -> BTreeSet<Need> {
+        let all = self.maps.values().flat_map(|map| &map.entries).chain(&self.index.entries);
+        let links = all.map(|(declarer, old)| (declarer, &old.links));
         declared(id, &self.lineage(&id.clone().into()), links)
     }
 }
@@ -182,158 +288,4 @@ fn declared<'a>(
         }
     }
     needs
-}
-
-/// Who vouched for what.
-impl Model {
-    fn word(&self, id: &EntryId, text: Text, need: &Need) -> Word {
-        let form = if need.0 == Dependence::Replaces { self.own_form(&need.1) } else { self.form(&need.1) };
-        (id.clone(), text, need.clone(), form)
-    }
-
-    pub fn is_vouched(&self, id: &EntryId, text: Text, need: &Need) -> bool {
-        let is_standing_source = need.1.entry().is_none() && self.state(&need.1) == State::Live;
-        is_standing_source || self.vouched.contains(&self.word(id, text, need))
-    }
-
-    /// The links on which no one has vouched for an entry's present text.
-    pub fn owed(&self, id: &EntryId) -> Vec<Need> {
-        let [text] = self.texts(id)[..] else { return Vec::new() };
-        self.needs(id).into_iter().filter(|need| !self.is_vouched(id, text, need)).collect()
-    }
-
-    pub fn standings(&self) -> BTreeMap<EntryId, Standing> {
-        let (mut standings, mut premises) = (BTreeMap::new(), Vec::new());
-        for id in self.live() {
-            let (texts, owed) = (self.texts(&id), self.owed(&id));
-            let standing = match owed.iter().all(|need| self.deferred.contains(&self.word(&id, texts[0], need))) {
-                _ if texts.len() > 1 => Standing::InDoubt,
-                _ if owed.is_empty() => Standing::Sound,
-                true => Standing::Deferred,
-                false => Standing::Due,
-            };
-            let upward = self.needs(&id).into_iter().filter(|need| need.0 != Dependence::Replaces);
-            premises.extend(upward.flat_map(|need| self.speakers(&need.1)).map(|premise| (id.clone(), premise)));
-            standings.insert(id, standing);
-        }
-        while let Some((id, _)) = premises
-            .iter()
-            .find(|(id, premise)| standings[id] == Standing::Sound && standings[premise] != Standing::Sound)
-        {
-            standings.insert(id.clone(), Standing::InDoubt);
-        }
-        standings
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.maps.extend(other.maps.clone());
-        self.vouched.extend(other.vouched.iter().cloned());
-        self.deferred.extend(other.deferred.iter().cloned());
-        self.may_ask_again |= other.may_ask_again;
-        for session in other.maps.values().map(|map| &map.session).collect::<BTreeSet<_>>() {
-            self.read_heads(session);
-        }
-    }
-
-    /// The record once `map` is sealed as `name`. `said` are the lines that it did not carry over.
-    pub fn with(&self, name: &CheckpointId, map: &Map, replaces: Option<&CheckpointId>, said: &[Said]) -> Self {
-        let mut after = self.clone();
-        let replaced = replaces.and_then(|old| after.maps.remove(old));
-        after.maps.insert(name.clone(), Rc::new(map.clone()));
-        after.read_heads(&map.session);
-        // The pin of a link goes with the only checkpoint that had the link.
-        after.may_ask_again |= replaced
-            .is_some_and(|old| old.entries.iter().any(|(id, was)| !was.links.is_subset(&map.entries[id].links)));
-        let mut words = Vec::new();
-        for (id, (texts, _)) in &after.claims {
-            for need in after.needs(id) {
-                for text in texts.iter().filter(|text| !text.withdrawn) {
-                    words.extend(self.implied(&after, map, (id, *text), &need));
-                }
-            }
-        }
-        for word in words {
-            after.hear(word, Impact::None);
-        }
-        for line in said {
-            let mut needs = &self.needs(&line.entry) | &after.needs(&line.entry);
-            needs.retain(|need| after.lineage(&line.premise).contains(&need.1));
-            needs.extend(after.needs_ever(&line.entry).into_iter().filter(|need| need.1 == line.premise));
-            let mut heirs = after.namers(LinkType::Supersedes, &line.entry.clone().into());
-            heirs.retain(|heir| map.entries.contains_key(heir));
-            let is_live = after.state(&line.entry.clone().into()) == State::Live;
-            let about = match line.impact {
-                Impact::Logical if !is_live => heirs,
-                Impact::Deferred => [heirs, vec![line.entry.clone()]].concat(),
-                _ => vec![line.entry.clone()],
-            };
-            for (id, need) in about.iter().flat_map(|id| needs.iter().map(move |need| (id, need))) {
-                for text in after.texts(id) {
-                    after.hear(after.word(id, text, need), line.impact);
-                }
-            }
-        }
-        after
-    }
-
-    fn hear(&mut self, word: Word, impact: Impact) {
-        // Sealing binds one text of a diverged entry, and no rule says which.
-        self.may_ask_again |= self.texts(&word.0).len() > 1;
-        if impact == Impact::Deferred { &mut self.deferred } else { &mut self.vouched }.insert(Rc::new(word));
-    }
-
-    /// What an author vouches for by the mere act of writing `map`, which leads from here to `after`.
-    fn implied(&self, after: &Self, map: &Map, (id, text): (&EntryId, Text), need: &Need) -> Option<Word> {
-        if self.makes(after, map, id, need) {
-            // Whoever makes a link has read the entry that it names, and not its successor.
-            let read = after.own_form(&need.1);
-            return (!read.is_empty() || need.0 == Dependence::Replaces)
-                .then(|| (id.clone(), text, need.clone(), read));
-        }
-        // Whoever revises or replaces a text that was in good standing answers for the new one.
-        let earlier: Vec<(&EntryId, Text)> = match (self.texts(id), self.last_live(id)) {
-            _ if !map.entries.contains_key(id) => Vec::new(),
-            (_, Some(old)) => vec![(id, old.text)],
-            (texts, _) if !texts.is_empty() => texts.into_iter().map(|was| (id, was)).collect(),
-            _ => {
-                let replaced = after.targets(id, LinkType::replaces).filter_map(Target::entry);
-                let bearing = replaced.filter(|old| after.needs(old).contains(need));
-                bearing.flat_map(|old| after.texts(old).into_iter().map(move |was| (old, was))).collect()
-            }
-        };
-        let stood = earlier.iter().all(|(old, was)| after.is_vouched(old, *was, need));
-        (stood && !earlier.is_empty()).then(|| after.word(id, text, need))
-    }
-
-    /// Whether it is `map` that makes this link, from either end.
-    fn makes(&self, after: &Self, map: &Map, id: &EntryId, need: &Need) -> bool {
-        let (dependence, premise) = need;
-        let lineage = after.lineage(&id.clone().into());
-        let upward = if *dependence == Dependence::Replaces { LinkType::Supersedes } else { LinkType::DerivesFrom };
-        let declares = |declarer: &EntryId, written: &Written| {
-            written.links.iter().any(|(kind, target)| {
-                if declarer == id {
-                    *kind == upward && target == premise
-                } else {
-                    *kind == LinkType::Affects && lineage.contains(target)
-                }
-            })
-        };
-        let mut ends = [id].into_iter().chain(premise.entry().filter(|_| *dependence == Dependence::RestsOn));
-        let Some(end) = ends.find(|end| map.entries.get(*end).is_some_and(|new| declares(end, new))) else {
-            return false;
-        };
-        let heads = self.heads(&map.session);
-        let earlier = heads.iter().chain(&map.continues).filter_map(|name| self.maps[name].entries.get(end));
-        *dependence != Dependence::ChallengedBy
-            && (map.entries.contains_key(id) || after.state(&id.clone().into()) == State::Live)
-            && !earlier.chain(self.last_live(end)).any(|old| declares(end, old))
-            && !self.needs(id).contains(need)
-    }
-
-    /// A withdrawn entry as it last stood.
-    pub fn last_live(&self, id: &EntryId) -> Option<&Written> {
-        let last = self.maps.values().filter_map(|map| map.entries.get(id)).rfind(|old| !old.text.withdrawn);
-        last.filter(|_| self.texts(id).iter().all(|text| text.withdrawn))
-    }
 }

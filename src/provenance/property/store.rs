@@ -25,6 +25,12 @@ impl Store {
         self.0.retain(|(record, _)| record.path != path);
     }
 
+    /// Takes in a change to the index, whose files keep their paths.
+    pub fn apply(&mut self, delta: &Delta) {
+        delta.removed.iter().for_each(|old| self.remove(&old.path));
+        delta.added.iter().for_each(|new| self.insert(new.clone()));
+    }
+
     pub fn merge(&mut self, other: &Self) {
         let new: Vec<_> = other.0.iter().filter(|(record, _)| !self.holds(&record.path)).cloned().collect();
         self.0.extend(new);

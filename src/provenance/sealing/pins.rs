@@ -83,6 +83,9 @@ impl Job<'_> {
 
     /// Whether it is this draft that makes a new edge, rather than a replacement that inherits one.
     fn declares(&self, after: &Graph<'_>, edge: &Edge) -> bool {
+        if edge.link == Dependence::Replaces && !after.successors(&edge.premise).contains(&edge.entry) {
+            return false;
+        }
         let (declarer, named) = match edge.declared.entry().filter(|_| edge.incoming) {
             Some(premise) => (premise, after.lineage(&edge.entry.clone().into())),
             None => (&edge.entry, vec![edge.premise.clone()]),
@@ -152,7 +155,9 @@ impl Job<'_> {
             .iter()
             .filter(|edge| edge.link != Dependence::Replaces && !kept.iter().any(|other| other.same_link(edge)))
         {
-            let Some(form) = after.premise_form(edge) else { continue };
+            let Some(form) = after.premise_form(edge).filter(|_| !after.has_handed_back(self.before, edge)) else {
+                continue;
+            };
             // Among an amendment's verdicts are those that it carries, which may speak of other texts.
             let assessed = verdicts.iter().any(|binding| {
                 (&binding.entry, binding.link, &binding.premise) == (&edge.entry, edge.link, &edge.premise)

@@ -132,6 +132,41 @@ fn a_successor_is_due_if_a_parallel_branch_revises_or_retracts_what_it_replaced(
 }
 
 #[test]
+fn a_parallel_change_reaches_the_last_successor_in_a_line() {
+    let revise = |repo: &Repo| repo.revise("S1", "low", "tiny", &[]);
+    let retract = |repo: &Repo| repo.record("S9", "### ERR-1: Wrong\n- Retracts: ASM-S1-001", &[]);
+    for meanwhile in [revise, retract] {
+        let repo = Repo::new();
+        repo.record("S1", "### ASM-1: Load is low", &[]).ok();
+        let twice = || {
+            repo.record("S2", &successor(LOAD, "Load is high"), &[]).ok();
+            repo.record("S3", &successor("ASM-S2-001", "Load is huge"), &[])
+        };
+        repo.in_parallel(twice, || meanwhile(&repo));
+        repo.merge_topic().exits(1).says("ASM-S3-001");
+        assert_eq!(repo.pending(), ["cascade-due ASM-S3-001 ASM-S1-001"]);
+        repo.judge(&["--all"], "none").ok();
+        repo.commit("Merge").ok();
+        // One answer serves for later wordings and later successors.
+        repo.revise("S3", "huge", "vast", &[]).ok();
+        repo.record("S4", &successor("ASM-S3-001", "Load is endless"), &[]).ok();
+        assert_eq!(repo.standing("ASM-S4-001"), "sound");
+    }
+}
+
+#[test]
+fn replacing_a_due_successor_settles_nothing_without_an_assessment() {
+    let repo = Repo::new();
+    repo.record("S1", "### ASM-1: Load is low", &[]).ok();
+    repo.record("S2", &successor(LOAD, "Load is high"), &[]).ok();
+    repo.revise("S1", "low", "tiny", LATER).ok();
+    let next = successor("ASM-S2-001", "Load is huge");
+    assert_eq!(repo.record("S3", &next, JSON).errors(), ["cascade-due ASM-S3-001 ASM-S1-001"]);
+    repo.record("S3", &(next + &change(LOAD, "ASM-S2-001: logical. Measured again.")), &[]).ok();
+    assert_eq!(repo.standing("ASM-S3-001"), "sound");
+}
+
+#[test]
 fn what_an_entry_retires_is_fixed_when_it_is_first_sealed() {
     let repo = chain();
     repo.record("S4", &successor(LOAD, "Load is high"), LATER).ok();
