@@ -8,6 +8,8 @@ mod curating;
 mod drafts;
 mod eips;
 mod files;
+#[cfg(unix)]
+mod forge;
 mod git;
 mod harness;
 mod hooks;
