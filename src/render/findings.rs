@@ -244,7 +244,7 @@ pub fn check(page: &mut Page, report: &Report) {
         (None, 0) => {}
         (None, _) if !report.refused.is_empty() => {
             page.gap().put(Tone::Bad, format!("cera refused the push to {}", listed(&report.refused)));
-            page.line(format!(" ({tally}). Answer the above on that branch, commit, and push again."));
+            page.line(format!(" ({tally}). Answer the above, and push again."));
         }
         (None, _) => {
             _ = page

@@ -80,12 +80,14 @@ fn files_that_were_written_by_hand_are_stored_in_one_spelling() {
         integrate(&repo, "start").ok();
         repo.write(SYNTHESIS, save(sloppy));
         repo.write(PRIMER, save("\n# Primer\n\nRead RP-reuse."));
+        repo.write(".cera/integration/posture.md", save("\n+++ \nformat = 1 \n+++  \n\nBe plain.  \nBe brief."));
         repo.write(LOAD, save(&repo.read(LOAD)));
         repo.write(".cera/integration/entries/.RP-reuse.md.swp", "litter");
         integrate(&repo, "land --reason Recurs").ok();
         assert_eq!(stored(&repo, "cera-index:entries/RP-reuse.md"), format!("+++\nformat = 1\n+++\n\n{REUSE}"));
         assert_eq!(stored(&repo, "cera-index:primer.md"), "+++\nformat = 1\n+++\n\n# Primer\n\nRead RP-reuse.\n");
-        assert_eq!(repo.git(&["show", "--format=", "--name-only", "cera-index"]).stdout.lines().count(), 3);
+        assert_eq!(repo.git(&["show", "--format=", "--name-only", "cera-index"]).stdout.lines().count(), 4);
+        assert_eq!(stored(&repo, "cera-index:posture.md"), "+++\nformat = 1\n+++\n\nBe plain.  \nBe brief.\n");
     }
 }
 

@@ -46,8 +46,14 @@ impl Edit {
         let text = seal::split(text).map_or(text, |(body, _)| body);
         let has_front = text.trim_start().starts_with("+++");
         if id.is_page() {
-            let front = if has_front { String::new() } else { Front::default().markdown() + "\n" };
-            return Self::Page(id, format!("{front}{}\n", text.trim()));
+            return Self::Page(
+                id,
+                if has_front {
+                    tidy_front(text.trim())
+                } else {
+                    format!("{}\n{}\n", Front::default().markdown(), text.trim())
+                },
+            );
         }
         if has_front {
             return Self::Entry(id, Box::new(Draft::read_any(text)));
@@ -69,6 +75,17 @@ impl Edit {
         let (Self::Entry(id, _) | Self::Page(id, _)) = self;
         id
     }
+}
+
+/// Takes the spaces off the lines of a page's front matter. In its text they may be line breaks.
+fn tidy_front(page: &str) -> String {
+    let mut fences = 0;
+    let line = |line: &str| {
+        let kept = if fences < 2 { line.trim() } else { line };
+        fences += usize::from(kept == "+++");
+        format!("{kept}\n")
+    };
+    page.lines().map(line).collect()
 }
 
 pub fn curate(facts: &dyn Facts, curation: &Curation<'_>) -> Result<Curated, Vec<Finding>> {

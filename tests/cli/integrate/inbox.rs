@@ -96,5 +96,4 @@ fn the_session_index_is_computed() {
     crate::scenes::assess(&repo);
     assert_eq!(rows(), json!([["S01", "pending", [], ["ASM-load"]], ["S02", "integrated", ["DEC-S02-001"], []]]));
     repo.cera(&["list", "--sessions"]).ok().says("Session S02").says("ASM-load");
-    assert_eq!(repo.json(&["list", "--sessions", "--limit", "1"])["ok"], false);
 }

@@ -83,6 +83,18 @@ fn a_reviewers_commit_is_taken_in_and_logged() {
 }
 
 #[test]
+fn a_reviewers_rewording_cascades() {
+    let (repo, bare, other, branch) = requested();
+    by_hand(&other, &branch, |other| other.edit("entries/ASM-load.md", "is low", "is modest"));
+    other.git(&["push", "--no-verify", "origin", &branch]).ok();
+    fetch(&repo);
+    assert_eq!(refusal(&repo, "finish --reason Reviewed"), [crate::scenes::DUE]);
+    integrate(&repo, "assess --all --impact wording --note Same").ok();
+    finish(&repo, "--push");
+    assert!(log_text(&bare, &branch).contains("ASM-load, from ASM-S01-001: Reviewed"));
+}
+
+#[test]
 fn a_branch_that_someone_replaced_is_not_overwritten() {
     let (repo, _bare, other, branch) = requested();
     other.git(&["branch", "--no-track", "mine", "cera-index"]).ok();
