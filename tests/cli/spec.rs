@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::harness::{CERA, Repo};
 
 const FORMAT: &str = include_str!("../../spec/format.md");
+const INDEX: &str = include_str!("../../spec/index.md");
 const FINGERPRINT: &str = include_str!("../../spec/fingerprint.md");
 
 struct Example {
@@ -98,4 +99,17 @@ fn each_other_name_of_a_link_is_understood() {
     for (n, (link, name)) in (1..).zip(names) {
         assert!(text.contains(&format!("- {link}: OQ-S01-{n:03}\n")), "{name}");
     }
+}
+
+#[test]
+fn the_index_files_pass_the_gate_together() {
+    let repo = Repo::new().with_env("GIT_AUTHOR_NAME", "Ann Author").with_env("GIT_AUTHOR_EMAIL", "ann@example.com");
+    repo.run(CERA, &["checkpoint", "-"], examples(FORMAT, "markdown draft")[0].text).ok();
+    repo.git(&["switch", "cera-index"]).ok();
+    for file in examples(INDEX, "markdown index") {
+        repo.commit("Not yet whole").exits(1);
+        repo.write(file.path(), file.text);
+    }
+    repo.commit("Curate").ok();
+    assert_eq!(["DEC-queue", "RP-reuse"].map(|id| repo.standing(id)), ["sound"; 2]);
 }
