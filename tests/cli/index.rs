@@ -224,3 +224,35 @@ fn an_old_branch_is_not_blamed_for_what_trunk_has_gained() {
     repo.record("S05", "### DEC-1: One worker\n- Derives from: ASM-load", &[]).ok();
     assert_eq!(errors(&repo, &["--base", "main"]), ["cascade-due DEC-S05-001 ASM-load"]);
 }
+
+#[test]
+fn index_entries_rest_on_trunks_files() {
+    let repo = Repo::new();
+    repo.write("src/limits.txt", "fifty jobs\n");
+    repo.commit("Add limits").ok();
+    repo.record("S01", "### ASM-1: Load is low\n- Derives from: `src/limits.txt`", &[]).ok();
+    integrate(&repo, "promote ASM-S01-001 --as load --reason Central").ok();
+    repo.edit(LOAD, "is low", "is modest");
+    repo.write(SYNTHESIS, REUSE.replace("ASM-S01-001", "ASM-load, `src/limits.txt`"));
+    crate::curating::finish(&repo, "--reason Recurs");
+    integrate(&repo, "land").ok();
+    assert_eq!(errors(&repo, &["--strict"]), NONE);
+    repo.write("src/limits.txt", "many jobs\n");
+    assert_eq!(errors(&repo, &[]), ["cascade-due ASM-S01-001 src/limits.txt", "cascade-due RP-reuse src/limits.txt"]);
+}
+
+#[test]
+fn finishing_again_does_not_vouch_for_a_file_that_changed_meanwhile() {
+    let repo = grounded();
+    repo.write("src/limits.txt", "fifty jobs\n");
+    repo.commit("Add limits").ok();
+    integrate(&repo, "start").ok();
+    repo.write(SYNTHESIS, REUSE.replace("ASM-S01-001", "ASM-S01-001, `src/limits.txt`"));
+    crate::curating::finish(&repo, "--reason Recurs");
+    repo.write("src/limits.txt", "many jobs\n");
+    repo.commit("Raise limits").ok();
+    assert_eq!(refusal(&repo, "finish"), ["cascade-due RP-reuse src/limits.txt"]);
+    integrate(&repo, "assess --all --impact none --note Holds").ok();
+    integrate(&repo, "land").ok();
+    assert_eq!(repo.standing("RP-reuse"), "sound");
+}

@@ -126,7 +126,7 @@ impl Integration<'_> {
         for pin in pins.iter_mut().filter(|pin| pin.after.is_none()) {
             let is_same = |old: &&Binding| (&old.entry, old.link, &old.premise) == (&pin.entry, pin.link, &pin.premise);
             if let Some(old) = finished.iter().find(is_same).filter(|old| graph.has_seen(&old.form)) {
-                pin.form.clone_from(&old.form);
+                *pin = Binding { text: pin.text, ..old.clone() };
             }
         }
         pins
