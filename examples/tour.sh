@@ -61,6 +61,17 @@ run git commit -q -m "Expect webhook traffic"
 run cera status
 run cera show DEC-S01-001
 
+say "The decision also rests on a function. Moving that is no change, but editing it is refused."
+run git mv src/jobs.py src/queue_table.py
+run git commit -q -m "Rename the module"
+sed 's/ SKIP LOCKED//' src/queue_table.py >../edited.py && mv ../edited.py src/queue_table.py
+refused git commit -q -a -m "Wait for locked rows"
+run cera assess --all --impact none --note "Waiting is slower, and keeps the order"
+run git commit -q -a -m "Wait for locked rows"
+
+say "Why is that line the way it is?"
+run cera why src/queue_table.py:12
+
 say "Promote the decision that the project stands on. It goes to the index's own branch, through a pull request."
 run cera integrate start
 run cera integrate inbox

@@ -1,4 +1,4 @@
-//! Cites this project's own functions at its first commit, and replays every later one.
+//! Cites this project's own functions at its first commit, and replays the commits after it.
 //!
 //! The judge shares nothing with cera. It relies on rustfmt's layout: a function ends at the first
 //! `}` that stands alone at its own indentation.
@@ -7,6 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assess;
 use crate::harness::Repo;
+
+/// Fixed, so that the figures in the docs stay those of this test.
+const COMMITS: usize = 24;
 
 #[derive(Clone, PartialEq)]
 struct Function {
@@ -64,7 +67,7 @@ fn no_edit_is_missed_and_few_alarms_are_false() {
     let repo = Repo::new();
     repo.git(&["-c", "safe.directory=*", "fetch", env!("CARGO_MANIFEST_DIR"), "HEAD:refs/history"]).ok();
     let commits = repo.git(&["rev-list", "--first-parent", "--reverse", "refs/history", "--", "src"]).ok().stdout;
-    let commits: Vec<&str> = commits.lines().collect();
+    let commits: Vec<&str> = commits.lines().take(COMMITS + 1).collect();
     let mut before = check_out(&repo, commits[0]);
     let is_alone = |one: &&Function| {
         before.iter().filter(|other| (&other.path, &other.name) == (&one.path, &one.name)).count() == 1
