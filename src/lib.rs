@@ -4,6 +4,7 @@
 mod anchor;
 mod api;
 mod cli;
+mod convert;
 mod disk;
 mod error;
 mod git;

@@ -60,15 +60,13 @@ impl Args {
         let markdown = review.map(|review| render::markdown::report(&report, &review)).unwrap_or_default();
         let ok = report.passed();
         let outcome = match context.format {
-            Format::Text | Format::Json => {
-                context.answer(ok, || api::check(&report), |page| render::findings::check(page, &report))
-            }
             Format::Markdown => context.conclude(ok, || context::print(std::io::stdout(), &markdown)),
             Format::Sarif => context.conclude(ok, || context::print_json(&render::ci::sarif(&report))),
             Format::Gitlab => context.conclude(ok, || context::print_json(&render::ci::code_quality(&report))),
             Format::Github => {
                 context.conclude(ok, || context::to_runner(&render::ci::annotations(&report, usize::MAX), true))
             }
+            _ => context.answer(ok, || api::check(&report), |page| render::findings::check(page, &report)),
         }?;
         if tells_github {
             if context.format != Format::Github {

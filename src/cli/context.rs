@@ -23,15 +23,26 @@ pub enum Format {
     #[value(aliases = ["codequality", "code-quality"])]
     Gitlab,
     Github,
+    #[value(alias = "graphviz")]
+    Dot,
+    Mermaid,
 }
 
 impl Format {
+    pub fn is_for_export(self) -> bool {
+        matches!(self, Self::Dot | Self::Mermaid)
+    }
+
     /// The refusal of a command that does not offer this format.
     pub fn not_offered(self) -> Error {
         let name = clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned());
-        let others = if self == Self::Markdown { " and `cera integrate review`" } else { "" };
+        let owners = match self {
+            Self::Markdown => "`cera check` and `cera integrate review`",
+            _ if self.is_for_export() => "`cera export`",
+            _ => "`cera check`",
+        };
         Error::new(format!("this command has no {} format", name.unwrap_or_default()))
-            .hint(format!("use `text` or `json`. That format is for `cera check`{others}"))
+            .hint(format!("use `text` or `json`. That format is for {owners}"))
     }
 }
 

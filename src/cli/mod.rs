@@ -5,6 +5,7 @@ mod check;
 mod checkpoint;
 mod context;
 mod doctor;
+mod export;
 mod init;
 mod integrate;
 mod list;
@@ -44,7 +45,7 @@ struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     dir: Option<PathBuf>,
-    /// How to print the result. Those after `json` are for `check`
+    /// How to print the result. Those after `json` are for `check`, and from `dot` on for `export`
     #[arg(long, global = true, value_enum, help_heading = "Global options")]
     format: Option<Format>,
     /// The same as --format json
@@ -79,6 +80,8 @@ enum Command {
     Integrate(integrate::Args),
     /// Run the gate
     Check(check::Args),
+    /// Write the record out in another format
+    Export(export::Args),
     /// Set up cera in a project, or in a fresh clone of one
     Init(init::Args),
     /// Install hooks, or the gate's job for CI
@@ -94,6 +97,7 @@ enum Command {
 impl Command {
     fn offers(&self, format: Format) -> bool {
         match (self, format) {
+            (_, format) if format.is_for_export() => matches!(self, Self::Export(_)),
             (Self::Check(_), _) | (_, Format::Text | Format::Json) => true,
             (Self::Integrate(args), Format::Markdown) => args.is_review(),
             _ => false,
@@ -117,6 +121,7 @@ impl Command {
             Self::Resume(args) => args.run(context),
             Self::Integrate(args) => args.run(context),
             Self::Check(args) => args.run(context),
+            Self::Export(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Setup(args) => args.run(context),
             Self::Doctor(args) => args.run(context),

@@ -1,12 +1,14 @@
 //! Reports as text for people. Everything goes through [`Page`], which keeps users' text inert.
 
 pub mod ci;
+pub mod convert;
 mod diff;
 pub mod entries;
 pub mod findings;
 pub mod integration;
 pub mod markdown;
 mod page;
+pub mod picture;
 pub mod pipeline;
 pub mod recording;
 pub mod repair;

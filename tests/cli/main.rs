@@ -7,6 +7,7 @@ mod ci;
 mod curating;
 mod drafts;
 mod eips;
+mod export;
 mod files;
 #[cfg(unix)]
 mod forge;

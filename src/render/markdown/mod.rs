@@ -5,7 +5,7 @@
 
 mod entry;
 mod fit;
-mod inert;
+pub(super) mod inert;
 mod parts;
 
 use self::fit::{Detail, Section};

@@ -1,0 +1,55 @@
+//! `cera export`.
+
+use std::path::PathBuf;
+
+use super::context::{self, Context, Format, Outcome};
+use super::values::At;
+use crate::convert::export::{self, output};
+use crate::error::Result;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With --format json, dot or mermaid, the result goes to standard output unless --output names a file."
+)]
+pub struct Args {
+    /// The file or folder to write. Only an earlier export is ever overwritten
+    #[arg(long, short, alias = "out", value_name = "PATH")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    at: At,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let snapshot = self.at.view(context)?;
+        match context.format {
+            Format::Dot => self.stream(context, &render::picture::dot(&export::picture(&snapshot))),
+            Format::Mermaid => self.stream(context, &render::picture::mermaid(&export::picture(&snapshot))),
+            _ => {
+                let whole = api::convert::whole(&export::whole(&snapshot));
+                self.stream(context, &render::inert_json(&api::envelope(true, whole)))
+            }
+        }
+    }
+
+    fn stream(&self, context: &Context, text: &str) -> Result<Outcome> {
+        let text = output::stamped(text);
+        match &self.output {
+            Some(path) if path.as_os_str() != "-" => save(context, || output::file(&context.dir.join(path), &text)),
+            _ => context.conclude(true, || context::print(std::io::stdout(), &text)),
+        }
+    }
+
+    /// Writes a format that has several files, by default to the folder `usual`.
+    #[expect(dead_code, reason = "no format has several files yet")]
+    fn folder(&self, context: &Context, usual: &str, files: &[(String, Vec<u8>)]) -> Result<Outcome> {
+        save(context, || output::folder(&context.dir.join(self.output.clone().unwrap_or(usual.into())), files))
+    }
+}
+
+fn save(context: &Context, write: impl FnOnce() -> Result<output::Written>) -> Result<Outcome> {
+    context.project()?.repo.intact()?;
+    let written = write()?;
+    context.answer(true, || api::convert::written(&written), |page| render::convert::exported(page, &written))
+}

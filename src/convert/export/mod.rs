@@ -1,0 +1,76 @@
+//! `cera export`: the whole record, gathered for writing in another format.
+
+pub mod output;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::provenance::{Facts, Graph};
+use crate::recall::Card;
+use crate::recall::sessions::{self, Row};
+use crate::record::entry::Target;
+use crate::record::id::{EntryId, PAGES};
+use crate::record::vocabulary::LinkType;
+use crate::record::{Record, index};
+use crate::store::Snapshot;
+
+pub struct Whole {
+    /// Every entry, under each of its names.
+    pub cards: Vec<Card>,
+    pub sessions: Vec<Row>,
+    /// The index's pages that say something, by name.
+    pub pages: Vec<(&'static str, String)>,
+    /// Every file, for the cascade entries in it.
+    pub records: Vec<Arc<Record>>,
+}
+
+/// The record as a graph, with one node for each claim and for each file or source that is named.
+pub struct Picture {
+    pub nodes: Vec<(Target, Option<Card>)>,
+    pub arrows: Vec<Arrow>,
+}
+
+/// A link, between places in [`Picture::nodes`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Arrow {
+    pub declarer: usize,
+    pub kind: LinkType,
+    pub target: usize,
+}
+
+pub fn whole(snapshot: &Snapshot) -> Whole {
+    let graph = Graph::new(snapshot);
+    let page =
+        |name: &'static str| Some((name, index::written_part(&snapshot.group(name).pop()?.entries().last()?.prose)));
+    Whole {
+        cards: cards(&graph).collect(),
+        sessions: sessions::rows(&graph),
+        pages: PAGES.into_iter().filter_map(page).filter(|(_, text)| !text.is_empty()).collect(),
+        records: snapshot.records(),
+    }
+}
+
+fn cards<'a>(graph: &'a Graph<'_>) -> impl Iterator<Item = Card> + 'a {
+    graph.ids().into_iter().filter(|id| !id.is_page()).filter_map(|id: EntryId| Card::of(graph, &id))
+}
+
+pub fn picture(snapshot: &Snapshot) -> Picture {
+    let graph = Graph::new(snapshot);
+    let claims: Vec<Card> = cards(&graph).filter(|card| graph.claim_id(&card.id) == card.id).collect();
+    let mut nodes: Vec<_> = claims.iter().map(|card| (Target::from(card.id.clone()), Some(card.clone()))).collect();
+    let mut places: std::collections::HashMap<Target, usize> =
+        nodes.iter().enumerate().map(|(at, (target, _))| (target.clone(), at)).collect();
+    let mut arrows = Vec::new();
+    for (declarer, card) in claims.iter().enumerate() {
+        for link in &card.links {
+            let target = *places.entry(graph.canonical(&link.target)).or_insert_with(|| {
+                nodes.push((link.target.clone(), None));
+                nodes.len() - 1
+            });
+            arrows.push(Arrow { declarer, kind: link.kind, target });
+        }
+    }
+    let mut seen = HashSet::new();
+    arrows.retain(|arrow| seen.insert(*arrow));
+    Picture { nodes, arrows }
+}

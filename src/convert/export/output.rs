@@ -1,0 +1,94 @@
+//! Writes an export to disk, over nothing but an earlier export that nobody has edited.
+//!
+//! A single file carries its own hash in a stamp, and a folder lists its files' hashes in a manifest.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::disk;
+use crate::error::{At, Error, Result};
+use crate::record::citation::is_plain_path;
+use crate::record::digest::name_hash;
+use crate::record::lines;
+
+const MANIFEST: &str = ".cera-export";
+const STAMP: &str = "cera-export:";
+/// What a text holds in the place where [`stamped`] is to put its hash.
+pub const BLANK_STAMP: &str = "cera-export:000000000000";
+
+pub struct Written {
+    pub path: PathBuf,
+    pub files: usize,
+}
+
+/// Git may have changed the line ends since the file was written.
+fn hash(content: &[u8]) -> String {
+    name_hash(&lines::normalise(&String::from_utf8_lossy(content)))
+}
+
+pub fn stamped(text: &str) -> String {
+    text.replacen(BLANK_STAMP, &format!("{STAMP}{}", hash(text.as_bytes())), 1)
+}
+
+/// Whether the text is just as it was when it was stamped.
+pub fn is_untouched(text: &str) -> bool {
+    let stamp = text.find(STAMP).and_then(|at| text.get(at..at + BLANK_STAMP.len()));
+    stamp.is_some_and(|stamp| stamp[STAMP.len()..] == hash(text.replacen(stamp, BLANK_STAMP, 1).as_bytes()))
+}
+
+fn in_the_way(path: &Path) -> Error {
+    let message = format!("{} exists, and is not as `cera export` left it, so nothing was written", path.display());
+    Error::refused(message, Vec::new()).hint("choose another place with --output, or move that aside")
+}
+
+/// `text` has been [`stamped`].
+pub fn file(path: &Path, text: &str) -> Result<Written> {
+    if path.is_dir() {
+        return Err(Error::new(format!("{} is a folder", path.display())).hint("give --output the name of a file"));
+    }
+    if path.is_symlink() || (path.exists() && !path.is_file()) {
+        return Err(in_the_way(path));
+    }
+    if disk::read_if_present(path)?.is_some_and(|old| !old.is_empty() && !is_untouched(&String::from_utf8_lossy(&old)))
+    {
+        return Err(in_the_way(path));
+    }
+    disk::write(path, text)?;
+    Ok(Written { path: path.to_owned(), files: 1 })
+}
+
+/// Writes `files` by their relative paths, and removes those of an earlier export that are no longer among them.
+pub fn folder(root: &Path, files: &[(String, Vec<u8>)]) -> Result<Written> {
+    if root.exists() && !root.is_dir() {
+        return Err(
+            Error::new(format!("{} is not a folder", root.display())).hint("give --output the name of a folder")
+        );
+    }
+    let manifest = disk::inside(root, MANIFEST)?;
+    let listed = String::from_utf8_lossy(&disk::read_if_present(&manifest)?.unwrap_or_default()).into_owned();
+    let mut ours: BTreeMap<&str, PathBuf> = BTreeMap::new();
+    for (was, name) in listed.lines().filter_map(|line| line.split_once(' ')).filter(|(_, name)| is_plain_path(name)) {
+        let path = disk::inside(root, name)?;
+        if disk::read_if_present(&path)?.is_some_and(|now| hash(&now) == was) {
+            ours.insert(name, path);
+        }
+    }
+    let mut pending = Vec::new();
+    for (name, content) in files {
+        let (path, is_ours) = (disk::inside(root, name)?, ours.remove(name.as_str()).is_some());
+        match disk::read_if_present(&path)? {
+            Some(old) if old == *content => {}
+            Some(_) if !is_ours => return Err(in_the_way(&path)),
+            _ => pending.push((path, content)),
+        }
+    }
+    // An export can be made again, so thousands of files need not each wait for the disk.
+    for (path, content) in pending {
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, content)).at("write", &path)?;
+    }
+    ours.values().try_for_each(|stale| disk::remove(stale))?;
+    let lines: String = files.iter().map(|(name, content)| format!("{} {name}\n", hash(content))).collect();
+    disk::write(&manifest, lines)?;
+    Ok(Written { path: root.to_owned(), files: files.len() })
+}

@@ -1,0 +1,3 @@
+//! The use cases that bring reasoning in from other formats, and take it out again.
+
+pub mod export;
