@@ -4,6 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::{findings, joined};
 use crate::provenance::Cover;
+use crate::recall::prime::{Item, Pack};
+use crate::recall::search::{Found, Hit, Passage};
 use crate::recall::sessions::Row;
 use crate::recall::show::{Assessment, SessionReport, Shown};
 use crate::recall::{Card, Cards, log, trace, why};
@@ -190,5 +192,39 @@ pub fn why(report: &why::Report) -> Value {
         "entries": report.reasons.iter().map(reason).collect::<Value>(),
         "sessions": report.maps.iter().map(session).collect::<Value>(),
         "truncated": report.truncated,
+    })
+}
+
+pub fn prime(pack: &Pack) -> Value {
+    let laid = crate::render::prime::lay_out(pack);
+    let item = |item: &&Item| joined(entry(&item.card), json!({ "reason": item.reason, "caveat": item.caveat }));
+    json!({
+        "text": laid.text,
+        "entries": laid.items.iter().map(item).collect::<Value>(),
+        "drafts": pack.drafts,
+        "truncated": laid.truncated,
+    })
+}
+
+pub fn search(found: &Found) -> Value {
+    let sighting = |card: &Card| {
+        let (record, field) = (card.session.as_ref(), |name| card.entry().field(name));
+        json!({
+            "id": card.id,
+            "session": record.and_then(|record| record.role.group()),
+            "date": record.map(|record| record.date()),
+            "trajectory": field("Trajectory"),
+        })
+    };
+    let hit = |hit: &Hit| {
+        let sightings: Value = hit.sightings.iter().map(sighting).collect();
+        joined(entry(&hit.card), json!({ "snippet": hit.snippet.text, "caveat": hit.caveat, "sightings": sightings }))
+    };
+    let passage =
+        |one: &Passage| json!({ "id": one.record.role.group(), "section": one.section, "snippet": one.snippet.text });
+    json!({
+        "entries": found.hits.iter().map(hit).collect::<Value>(),
+        "sessions": found.passages.iter().map(passage).collect::<Value>(),
+        "truncated": found.truncated,
     })
 }

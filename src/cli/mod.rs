@@ -11,9 +11,11 @@ mod integrate;
 mod list;
 mod log;
 mod new;
+mod prime;
 mod redact;
 mod resume;
 mod revert;
+mod search;
 mod setup;
 mod show;
 mod status;
@@ -58,6 +60,8 @@ struct Cli {
 enum Command {
     /// Say what needs attention, and what comes next
     Status(status::Args),
+    /// Print what a new conversation should know
+    Prime(prime::Args),
     /// Start the draft of a session map
     New(new::Args),
     /// Seal a draft and commit it
@@ -68,6 +72,8 @@ enum Command {
     Show(show::Args),
     /// Say why a file, or a line of it, is the way it is
     Why(why::Args),
+    /// Find entries by their words
+    Search(search::Args),
     /// List entries
     List(list::Args),
     /// Show what an entry rests on, or what rests on it
@@ -110,11 +116,13 @@ impl Command {
         }
         match self {
             Self::Status(args) => args.run(context),
+            Self::Prime(args) => args.run(context),
             Self::New(args) => args.run(context),
             Self::Checkpoint(args) => args.run(context),
             Self::Assess(args) => args.run(context),
             Self::Show(args) => args.run(context),
             Self::Why(args) => args.run(context),
+            Self::Search(args) => args.run(context),
             Self::List(args) => args.run(context),
             Self::Trace(args) => args.run(context),
             Self::Log(args) => args.run(context),

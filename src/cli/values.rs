@@ -1,7 +1,9 @@
 //! Arguments that several commands take.
 
 use crate::error::Result;
-use crate::record::vocabulary::Kind;
+use crate::provenance::{Standing, State};
+use crate::recall::list::Filter;
+use crate::record::vocabulary::{Attribution, Kind, Weight};
 use crate::store::Snapshot;
 
 use super::context::Context;
@@ -24,6 +26,49 @@ pub struct Secrets {
     /// Let through text that only looks like a secret, by the ID in the refusal
     #[arg(long = "allow-secret", value_name = "ID")]
     pub allowed: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Filters {
+    /// STEP, SHIFT, DISC, DEC, ASM, RP, OQ, ERR or ENT
+    #[arg(long, value_delimiter = ',', value_parser = kind)]
+    kind: Vec<Kind>,
+    /// A tag of the entry, or of its session
+    #[arg(long, value_delimiter = ',')]
+    pub tag: Vec<String>,
+    /// pivotal, substantive or supporting
+    #[arg(long, value_delimiter = ',')]
+    weight: Vec<Weight>,
+    /// human, ai or collaborative
+    #[arg(long, value_delimiter = ',')]
+    attribution: Vec<Attribution>,
+    /// live, superseded or retracted
+    #[arg(long, value_delimiter = ',')]
+    state: Vec<State>,
+    /// sound, due, deferred, in-doubt or behind
+    #[arg(long, value_delimiter = ',')]
+    standing: Vec<Standing>,
+    /// A session, or the start of its ID
+    #[arg(long, value_delimiter = ',')]
+    session: Vec<String>,
+    /// Only the index's entries
+    #[arg(long, conflicts_with = "session")]
+    index: bool,
+}
+
+impl From<Filters> for Filter {
+    fn from(given: Filters) -> Self {
+        Self {
+            only_index: given.index,
+            kinds: given.kind,
+            tags: given.tag,
+            weights: given.weight,
+            attributions: given.attribution,
+            states: given.state,
+            standings: given.standing,
+            sessions: given.session,
+        }
+    }
 }
 
 /// A kind by its prefix or its name: `DEC`, `decision` or `decisions`.

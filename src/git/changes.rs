@@ -185,6 +185,22 @@ impl Repo {
         Ok(listed.lines().filter_map(|line| parse_id(line).ok()).filter(|id| seen.insert(*id)).take(most).collect())
     }
 
+    /// The files below a folder that commits have added since about this day, newest first. Empty if git cannot say.
+    pub fn added_since(&self, day: &str, folder: &str) -> Vec<String> {
+        // The day was the author's, in whatever time zone.
+        let since = format!("--since={day} 00:00 +1400");
+        let log = self.git().args([
+            "log",
+            "--no-show-signature",
+            "--no-renames",
+            "--no-relative",
+            "--format=",
+            "--name-only",
+        ]);
+        let listed = log.args(["--diff-filter=A", &since, "--", &format!(":(top,literal){folder}")]).text();
+        listed.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
     pub fn first_parent(&self, commit: ObjectId) -> Result<Option<ObjectId>> {
         let data = self.object(commit)?;
         let parent = gix::objs::CommitRefIter::from_bytes(&data, commit.kind()).parent_ids().next();

@@ -102,7 +102,7 @@ impl Graph<'_> {
 
     /// Its premises less its challengers. A challenge usually comes from something that its target
     /// led to, which is no circle.
-    pub(super) fn grounds(&self, id: &EntryId) -> Vec<EntryId> {
+    pub fn grounds(&self, id: &EntryId) -> Vec<EntryId> {
         let edges = self.edges(id);
         let rested_on = edges.iter().filter(|edge| edge.link == Dependence::RestsOn);
         rested_on.flat_map(|edge| self.speakers(&edge.premise)).collect()

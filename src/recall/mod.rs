@@ -1,10 +1,14 @@
 //! The use cases that only read. Each returns a report, and prints nothing.
 
 mod card;
+mod caveat;
 pub mod list;
 pub mod log;
 pub mod lookup;
+pub mod prime;
+mod rank;
 pub mod review;
+pub mod search;
 pub mod sessions;
 pub mod show;
 pub mod trace;

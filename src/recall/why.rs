@@ -192,7 +192,7 @@ pub fn why(snapshot: &Snapshot, name: &str, revision: Option<&str>, limit: usize
 }
 
 /// The entries that cite or affect a place: live ones first, and of those the narrowest.
-fn bearing_on(graph: &Graph<'_>, focus: &Focus<'_>) -> Vec<(EntryId, Via, Option<Citation>)> {
+pub(super) fn bearing_on(graph: &Graph<'_>, focus: &Focus<'_>) -> Vec<(EntryId, Via, Option<Citation>)> {
     let mut citers = focus.citers(graph);
     citers.sort_by_key(|edge| graph.located(edge).map(|found| found.span.len()));
     let place = |edge: &Edge| graph.located(edge).map(|found| found.place.clone()).or(edge.premise.file().cloned());

@@ -17,6 +17,7 @@ pub mod seal;
 mod sealed;
 pub mod secrets;
 pub mod suggest;
+pub mod terms;
 pub mod vocabulary;
 
 use std::sync::Arc;

@@ -23,6 +23,8 @@ type Pair = (u64, u64);
 
 pub struct Mentions {
     folder: PathBuf,
+    /// What the names of its files begin with.
+    prefix: &'static str,
     /// Opened on first use; `Some(None)` if there is no sound file.
     #[expect(clippy::option_option, reason = "not yet opened differs from absent")]
     saved: Option<Option<Saved>>,
@@ -41,10 +43,10 @@ struct Saved {
 }
 
 /// Keys and identities are hashed in a way that holds for one build only.
-fn file_name() -> String {
+fn file_name(prefix: &str) -> String {
     let program = std::env::current_exe().and_then(fs::metadata).ok();
     let build = (env!("CARGO_PKG_VERSION"), program.map(|program| (program.len(), program.modified().ok())));
-    format!("mentions-{:016x}", hash_of(build))
+    format!("{prefix}{:016x}", hash_of(build))
 }
 
 fn bucket_of(key: u64, buckets: usize) -> usize {
@@ -56,12 +58,12 @@ fn with_key(pairs: &[Pair], key: u64) -> impl Iterator<Item = u64> {
 }
 
 impl Mentions {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, saved: None, fresh: Vec::new(), fresh_records: HashSet::new(), has_saved: false }
+    pub fn new(folder: PathBuf, prefix: &'static str) -> Self {
+        Self { folder, prefix, saved: None, fresh: Vec::new(), fresh_records: HashSet::new(), has_saved: false }
     }
 
     fn saved(&mut self) -> Option<&mut Saved> {
-        self.saved.get_or_insert_with(|| Saved::open(&self.folder.join(file_name()))).as_mut()
+        self.saved.get_or_insert_with(|| Saved::open(&self.folder.join(file_name(self.prefix)))).as_mut()
     }
 
     pub fn covers(&mut self, identity: u64) -> bool {
@@ -99,7 +101,7 @@ impl Mentions {
         if let Some(saved) = self.saved() {
             for bucket in 0..saved.bounds.len() - 1 {
                 let Some(old) = saved.bucket(bucket) else {
-                    return drop(fs::remove_file(self.folder.join(file_name())));
+                    return drop(fs::remove_file(self.folder.join(file_name(self.prefix))));
                 };
                 pairs.extend(old.iter().filter(|pair| is_wanted(pair.1)));
             }
@@ -113,13 +115,13 @@ impl Mentions {
         fs::create_dir_all(&self.folder)?;
         for other in fs::read_dir(&self.folder)?
             .flatten()
-            .filter(|other| other.file_name().to_string_lossy().starts_with("mentions-"))
+            .filter(|other| other.file_name().to_string_lossy().starts_with(self.prefix))
         {
             fs::remove_file(other.path())?;
         }
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>())?;
-        file.persist(self.folder.join(file_name())).map(drop).map_err(|error| error.error)
+        file.persist(self.folder.join(file_name(self.prefix))).map(drop).map_err(|error| error.error)
     }
 }
 

@@ -5,6 +5,7 @@
 //! mention to the records that hold it (`cache`).
 
 mod cache;
+mod words;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,6 +14,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use self::cache::Mentions;
+pub use self::words::Feature;
 use crate::anchor::Files;
 use crate::error::{Error, Result};
 use crate::git::{Listed, Repo, Tree};
@@ -26,6 +28,7 @@ use crate::record::{Flaw, Record};
 pub struct Store {
     slots: Mutex<HashMap<u64, Arc<Slot>>>,
     mentions: Mutex<Mentions>,
+    words: Mutex<Mentions>,
 }
 
 /// One content at one path.
@@ -45,7 +48,11 @@ pub struct Snapshot {
     slots: Vec<Arc<Slot>>,
     by_identity: HashMap<u64, usize>,
     indexed: OnceLock<()>,
+    worded: OnceLock<()>,
 }
+
+/// What a lookup files a record under.
+type KeysIn = fn(&Record) -> Vec<Key>;
 
 fn hash_of(what: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -55,8 +62,8 @@ fn hash_of(what: impl Hash) -> u64 {
 
 impl Store {
     pub fn new(repo: &Repo) -> Arc<Self> {
-        let mentions = Mentions::new(repo.common_dir.join("cera").join("cache"));
-        Arc::new(Self { slots: Mutex::default(), mentions: Mutex::new(mentions) })
+        let lookup = |prefix| Mutex::new(Mentions::new(repo.common_dir.join("cera").join("cache"), prefix));
+        Arc::new(Self { slots: Mutex::default(), mentions: lookup("mentions-"), words: lookup("words-") })
     }
 
     pub fn snapshot(self: &Arc<Self>, code: Tree, index: &Tree) -> Result<Snapshot> {
@@ -89,6 +96,7 @@ impl Store {
             slots,
             by_identity,
             indexed: OnceLock::new(),
+            worded: OnceLock::new(),
         })
     }
 }
@@ -138,10 +146,34 @@ impl Snapshot {
         self.slots.iter().any(|slot| matches!(slot.role, Role::IndexEntry(_) | Role::Log(_)))
     }
 
+    /// The places in `slots` of the records among whose keys is `key`.
+    fn look_up(&self, lookup: &Mutex<Mentions>, covered: &OnceLock<()>, keys_in: KeysIn, key: Key) -> Vec<usize> {
+        let mut mentions = lookup.lock().unwrap_or_else(PoisonError::into_inner);
+        covered.get_or_init(|| self.cover(&mut mentions, keys_in));
+        let found = loop {
+            match mentions.find(key) {
+                Some(found) => break found,
+                // The cache was damaged and has been dropped, so read what it had covered.
+                None => {
+                    let all: Vec<_> =
+                        self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
+                    let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
+                    mentions.add(self.load_all(&all, |slot, record| (slot.identity, keys_in(&record))));
+                    self.cover(&mut mentions, keys_in);
+                }
+            }
+        };
+        drop(mentions);
+        let mut here: Vec<usize> =
+            found.iter().filter_map(|identity| self.by_identity.get(identity).copied()).collect();
+        here.sort_unstable();
+        here
+    }
+
     /// Makes sure that the lookup covers every record here.
-    fn cover(&self, mentions: &mut Mentions) {
+    fn cover(&self, mentions: &mut Mentions, keys_in: KeysIn) {
         let missing: Vec<_> = self.slots.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
-        mentions.add(self.load_all(&missing, |slot, record| (slot.identity, Key::all_in(&record))));
+        mentions.add(self.load_all(&missing, |slot, record| (slot.identity, keys_in(&record))));
         // A record that could not be read must be met again by the next run.
         if self.tree.repo().intact().is_ok() {
             mentions.save_if_stale(|identity| self.by_identity.contains_key(&identity));
@@ -160,25 +192,7 @@ impl Facts for Snapshot {
     }
 
     fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
-        let mut mentions = self.store.mentions.lock().unwrap_or_else(PoisonError::into_inner);
-        self.indexed.get_or_init(|| self.cover(&mut mentions));
-        let found = loop {
-            match mentions.find(key) {
-                Some(found) => break found,
-                // The cache was damaged and has been dropped, so read what it had covered.
-                None => {
-                    let all: Vec<_> =
-                        self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
-                    let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
-                    mentions.add(self.load_all(&all, |slot, record| (slot.identity, Key::all_in(&record))));
-                    self.cover(&mut mentions);
-                }
-            }
-        };
-        drop(mentions);
-        let mut here: Vec<usize> =
-            found.iter().filter_map(|identity| self.by_identity.get(identity).copied()).collect();
-        here.sort_unstable();
+        let here = self.look_up(&self.store.mentions, &self.indexed, Key::all_in, key);
         here.into_iter().map(|at| self.load(&self.slots[at])).collect()
     }
 

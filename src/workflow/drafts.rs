@@ -150,8 +150,11 @@ fn start(
 
 /// The drafts that are waiting, by name.
 pub fn waiting(project: &Project) -> Result<Vec<PathBuf>> {
-    let found =
-        std::fs::read_dir(project.repo.root()?.join(DRAFTS)).into_iter().flatten().flatten().map(|file| file.path());
+    Ok(waiting_in(project.repo.root()?))
+}
+
+pub fn waiting_in(root: &std::path::Path) -> Vec<PathBuf> {
+    let found = std::fs::read_dir(root.join(DRAFTS)).into_iter().flatten().flatten().map(|file| file.path());
     // Editors keep their lock and backup files beside the draft, behind a dot or a tilde.
     let is_draft = |name: &str| {
         std::path::Path::new(name).extension().is_some_and(|ending| ending == "md") && !name.starts_with(['.', '~'])
@@ -159,7 +162,7 @@ pub fn waiting(project: &Project) -> Result<Vec<PathBuf>> {
     let mut drafts: Vec<PathBuf> =
         found.filter(|path| path.file_name().is_some_and(|name| is_draft(&name.to_string_lossy()))).collect();
     drafts.sort();
-    Ok(drafts)
+    drafts
 }
 
 /// A draft that was handed in.

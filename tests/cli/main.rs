@@ -19,6 +19,7 @@ mod integrate;
 mod pipeline;
 mod push;
 mod reading;
+mod recall;
 mod recording;
 mod repair;
 mod review;

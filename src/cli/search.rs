@@ -1,0 +1,35 @@
+//! `cera search`.
+
+use super::context::{Context, Outcome};
+use super::values::{At, Filters};
+use crate::error::Result;
+use crate::recall::search;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(after_help = "Give a filter several values, split by commas, to match any of them.")]
+pub struct Args {
+    /// An entry needs only one of them; case, accents and endings do not count
+    #[arg(required = true)]
+    words: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
+    /// Show at most N
+    #[arg(long, value_name = "N", default_value_t = search::USUAL_LIMIT)]
+    limit: usize,
+    #[command(flatten)]
+    at: At,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let found =
+            search::search(&self.at.view(context)?, &self.words.join(" "), &self.filters.into(), Some(self.limit))?;
+        let outcome =
+            context.answer(true, || api::reading::search(&found), |page| render::search::search(page, &found))?;
+        if found.hits.is_empty() && !found.truncated {
+            context.remark(|page| _ = page.line("No entries match."));
+        }
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,224 @@
+//! `cera prime`: what a new conversation should know.
+//!
+//! `survey` picks the records to read, and `choose` ranks their entries. The pack holds more than
+//! may fit: only the renderer knows what each part costs, so it does the cutting.
+
+mod choose;
+mod survey;
+
+use std::sync::Arc;
+
+use self::choose::{Chooser, Start};
+use self::survey::Survey;
+use super::rank::{Query, real};
+use super::why::{self, Focus, Via};
+use super::{Card, caveat, lookup};
+use crate::error::Result;
+use crate::provenance::finding::listed;
+use crate::provenance::{Graph, Standing};
+use crate::record::id::EntryId;
+use crate::record::layout::Role;
+use crate::record::{Record, index, mentions};
+use crate::store::Snapshot;
+use crate::workflow::drafts;
+
+/// Under the caps that coding agents put on a hook's output.
+pub const USUAL_CHARS: usize = 9_000;
+/// No entry's line is shorter than this.
+const SHORTEST_LINE: usize = 40;
+const EARLIER_SESSIONS: usize = 4;
+const QUESTIONS: &str = "Activation questions";
+/// The sections of a map that say where it left off, the most useful first.
+const HANDOVER: [&str; 6] = ["Summary", "Next", "Unresolved", "Posture at end", "Key anchors", "Latent cognition"];
+
+pub struct Request {
+    pub topic: Option<String>,
+    pub paths: Vec<String>,
+    pub max_chars: usize,
+}
+
+pub struct Pack {
+    pub max_chars: usize,
+    pub sessions: usize,
+    /// Whether every record was read, so that all that is not sound is known.
+    pub is_whole: bool,
+    /// The topic and paths that led to no entry.
+    pub misses: Vec<String>,
+    /// The index's overview, trajectory and posture.
+    pub pages: Vec<Prose>,
+    /// The latest sessions, newest first.
+    pub recent: Vec<Arc<Record>>,
+    /// Where the newest of them left off.
+    pub handover: Vec<Prose>,
+    /// The drafts that are waiting, by their paths from the top of the repository.
+    pub drafts: Vec<String>,
+    /// The most wanted first.
+    pub items: Vec<Item>,
+    /// How many more entries were wanted than `items` holds.
+    pub beyond: usize,
+    /// How many of the entries that were read are live and not sound.
+    pub unsound: usize,
+    pub primers: Vec<Prose>,
+    pub questions: Vec<Prose>,
+}
+
+pub struct Prose {
+    pub title: String,
+    pub text: String,
+    /// What has changed under it since it was written.
+    pub caveat: Option<String>,
+}
+
+pub struct Item {
+    pub card: Card,
+    pub group: Group,
+    /// Why it is in the pack.
+    pub reason: String,
+    pub caveat: Option<String>,
+    /// What it rests on today.
+    pub premises: Vec<String>,
+    pub is_essential: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Group {
+    Topic,
+    Premise,
+    Retired,
+    Bearing,
+    Other,
+    Doubt,
+    Question,
+    Lesson,
+}
+
+pub fn prime(snapshot: &Snapshot, request: &Request) -> Result<Pack> {
+    let graph = Graph::new(snapshot);
+    let survey = Survey::new(snapshot, &graph);
+    let (starts, misses) = starts(snapshot, &graph, &survey, request)?;
+    let has_topic = !starts.is_empty();
+    // The session that the topic leads to has the fittest primer.
+    let topical = starts.first().and_then(|(id, ..)| graph.home(id).heads.last().cloned());
+    let mut chooser = Chooser::new(&graph, &survey, request.max_chars / SHORTEST_LINE + 1);
+    chooser.follow(starts);
+    let unsound = chooser.add_background(has_topic);
+    let (items, beyond) = chooser.finish();
+
+    let [primer, questions] = primer_page(&graph);
+    let from_a_map = |title: &str| {
+        topical.iter().chain(&survey.maps).find_map(|map| {
+            let prose = section(&graph, map, title)?;
+            let caveat = prose.caveat.or_else(|| overtaken(&graph, map.entries().map(|entry| entry.id.clone())));
+            Some(Prose { title: format!("From {}, {}", map.role.group()?, map.date()), caveat, ..prose })
+        })
+    };
+    let pages = [("Overview", "overview.md"), ("Trajectory", "trajectory.md"), ("Posture", "posture.md")];
+    let mut sessions: Vec<_> =
+        snapshot.listing().filter(|(_, role)| matches!(role, Role::Map(_))).map(|(_, role)| role.group()).collect();
+    sessions.dedup();
+    let handover = |map: &Arc<Record>| HANDOVER.iter().filter_map(|title| section(&graph, map, title)).collect();
+    let pack = Pack {
+        max_chars: request.max_chars,
+        sessions: sessions.len(),
+        is_whole: survey.is_whole,
+        misses,
+        pages: pages.into_iter().filter_map(|(title, name)| page(&graph, title, name)).collect(),
+        recent: survey.maps.iter().take(1 + EARLIER_SESSIONS).cloned().collect(),
+        handover: survey.maps.first().map(handover).unwrap_or_default(),
+        drafts: waiting(snapshot),
+        items,
+        beyond,
+        unsound,
+        primers: primer.into_iter().chain(from_a_map("Primer")).collect(),
+        questions: questions.into_iter().chain(from_a_map(QUESTIONS)).collect(),
+    };
+    snapshot.tree.repo().intact().map(|()| pack)
+}
+
+/// The starting points, the best first, and whatever was asked for and gave none.
+fn starts(
+    snapshot: &Snapshot,
+    graph: &Graph<'_>,
+    survey: &Survey<'_>,
+    request: &Request,
+) -> Result<(Vec<Start>, Vec<String>)> {
+    let (mut starts, mut misses) = (Vec::new(), Vec::new());
+    if let Some(topic) = request.topic.as_ref().filter(|topic| !topic.trim().is_empty()) {
+        let found = survey.matches(&Query::new(topic));
+        let best = found.first().map_or(1.0, |(_, score)| *score);
+        misses.extend(found.is_empty().then(|| topic.clone()));
+        starts.extend(found.into_iter().map(|(id, score)| (id, score / best, "matches the topic".to_owned())));
+    }
+    for path in &request.paths {
+        // A file that is about to be written is no error.
+        let place = lookup::place(snapshot, path);
+        let found = match &place {
+            Some(place) => why::bearing_on(graph, &Focus::of(graph, place)?),
+            None => Vec::new(),
+        };
+        misses.extend(found.is_empty().then(|| path.clone()));
+        for (at, (id, via, place)) in found.into_iter().enumerate() {
+            let place = place.map_or_else(|| path.clone(), |place| place.to_string());
+            let reason = format!("{} {place}", if via == Via::Affects { "affects" } else { "cites" });
+            starts.push((id, 1.0 - real(at.min(40)) / 100.0, reason));
+        }
+    }
+    starts.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Ok((starts, misses))
+}
+
+fn page(graph: &Graph<'_>, title: &str, name: &str) -> Option<Prose> {
+    let card = Card::of(graph, &EntryId::parse(name)?)?;
+    let written = index::written_part(&card.entry().prose);
+    // The pack gives it a heading of its own.
+    let text =
+        written.strip_prefix("# ").map_or(&*written, |rest| rest.split_once('\n').map_or("", |(_, rest)| rest)).trim();
+    let caveat = overtaken(graph, mentions::ids_in(text).map(|(_, id)| id)).or_else(|| caveat::of(graph, &card));
+    (!text.is_empty()).then(|| Prose { title: title.to_owned(), text: text.to_owned(), caveat })
+}
+
+/// The project's primer, and its activation questions.
+fn primer_page(graph: &Graph<'_>) -> [Option<Prose>; 2] {
+    let Some(whole) = page(graph, "From the index", "primer.md") else { return [None, None] };
+    let is_heading =
+        |line: &&str| line.starts_with('#') && line.trim_matches(['#', ' ']).eq_ignore_ascii_case(QUESTIONS);
+    let primer: Vec<&str> = whole.text.lines().take_while(|line| !is_heading(line)).collect();
+    let questions: Vec<&str> = whole.text.lines().skip(primer.len() + 1).collect();
+    [primer, questions].map(|lines| {
+        let text = lines.join("\n").trim().to_owned();
+        (!text.is_empty()).then(|| Prose { title: whole.title.clone(), text, caveat: whole.caveat.clone() })
+    })
+}
+
+fn section(graph: &Graph<'_>, map: &Record, title: &str) -> Option<Prose> {
+    let text = map.section(title)?;
+    Some(Prose { title: title.to_owned(), caveat: overtaken(graph, mentions::ids_in(&text).map(|(_, id)| id)), text })
+}
+
+/// Warns of those among some prose's entries that no longer read sound.
+fn overtaken(graph: &Graph<'_>, ids: impl Iterator<Item = EntryId>) -> Option<String> {
+    let mut changed: Vec<String> = Vec::new();
+    for id in ids {
+        let said = match graph.condition(&id) {
+            None | Some((_, Some(Standing::Sound))) => continue,
+            Some((_, Some(standing))) => format!("{id} is {standing}"),
+            Some((state, None)) => format!("{id} is {state}"),
+        };
+        changed.extend((!changed.contains(&said)).then_some(said));
+    }
+    if changed.len() > 3 {
+        let more = changed.split_off(2).len();
+        changed.push(format!("{more} more are not sound"));
+    }
+    (!changed.is_empty()).then(|| format!("Read with care: {}.", listed(&changed)))
+}
+
+/// A commit has no drafts.
+fn waiting(snapshot: &Snapshot) -> Vec<String> {
+    let Some(root) = snapshot.tree.repo().root().ok().filter(|_| snapshot.tree.id().is_none()) else {
+        return Vec::new();
+    };
+    let from_top =
+        |path: &std::path::PathBuf| path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+    drafts::waiting_in(root).iter().map(from_top).collect()
+}
