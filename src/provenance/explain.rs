@@ -43,7 +43,10 @@ impl Graph<'_> {
             let names = self.names(&id.clone().into());
             let logs: Vec<_> =
                 names.iter().filter_map(Target::entry).flat_map(|name| self.facts.mentions(Key::logs(name))).collect();
-            let mut replaced = logs.iter().flat_map(|log| &log.actions).filter_map(|action| action.replaced.as_ref());
+            let actions = logs.iter().flat_map(|log| &log.actions);
+            let mut replaced = actions
+                .filter(|action| names.contains(&action.entry.clone().into()))
+                .filter_map(|action| action.replaced.as_ref());
             replaced.find(|(was, _)| *was == text).map(|(_, wording)| wording.clone())
         })
     }

@@ -88,3 +88,20 @@ fn an_old_branch_owes_nothing_for_a_wording_that_the_index_replaced_twice() {
     assert_eq!(repo.standing("RP-more"), "in-doubt");
     assert_eq!(repo.owes(), NOTHING);
 }
+
+#[test]
+fn another_entrys_old_wording_does_not_count_as_seen() {
+    let repo = Repo::new();
+    repo.record("S1", "### ASM-1: Load is high", &[]).ok();
+    integrate(&repo, "promote ASM-S1-001 --as peak --reason Central --land").ok();
+    repo.git(&["branch", "old"]).ok();
+    repo.record("S2", "### ASM-1: Load is high", &[]).ok();
+    synthesise(&repo, "- Derives from: ASM-S2-001");
+    repo.revise("S2", "high", "low", LATER).ok();
+    integrate(&repo, "promote ASM-S2-001 --as load --reason Measured").ok();
+    repo.edit(".cera/integration/entries/ASM-peak.md", "is high", "peaks");
+    integrate(&repo, "land --reason Plainer").ok();
+    switch(&repo, &["old"]);
+    assert_eq!(repo.standing("RP-reuse"), "in-doubt");
+    assert_eq!(repo.owes(), NOTHING);
+}
