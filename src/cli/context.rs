@@ -26,11 +26,12 @@ pub enum Format {
     #[value(alias = "graphviz")]
     Dot,
     Mermaid,
+    Html,
 }
 
 impl Format {
     pub fn is_for_export(self) -> bool {
-        matches!(self, Self::Dot | Self::Mermaid)
+        matches!(self, Self::Dot | Self::Mermaid | Self::Html)
     }
 
     /// The refusal of a command that does not offer this format.

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use super::context::{self, Context, Format, Outcome};
 use super::values::At;
 use crate::convert::export::{self, output};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::recall::dossier;
 use crate::{api, render};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "With --format json, dot or mermaid, the result goes to standard output unless --output names a file."
+    after_help = "With --format json, dot or mermaid, the result goes to standard output unless --output names a file.\n\
+                  With --format html, it is a folder, by default cera-site: open its index.html in a browser."
 )]
 pub struct Args {
     /// The file or folder to write. Only an earlier export is ever overwritten
@@ -26,6 +28,7 @@ impl Args {
         match context.format {
             Format::Dot => self.stream(context, &render::picture::dot(&export::picture(&snapshot))),
             Format::Mermaid => self.stream(context, &render::picture::mermaid(&export::picture(&snapshot))),
+            Format::Html => self.folder(context, "cera-site", &render::site::write(&dossier::dossier(&snapshot))),
             _ => {
                 let whole = api::convert::whole(&export::whole(&snapshot));
                 self.stream(context, &render::inert_json(&api::envelope(true, whole)))
@@ -42,8 +45,10 @@ impl Args {
     }
 
     /// Writes a format that has several files, by default to the folder `usual`.
-    #[expect(dead_code, reason = "no format has several files yet")]
     fn folder(&self, context: &Context, usual: &str, files: &[(String, Vec<u8>)]) -> Result<Outcome> {
+        if self.output.as_ref().is_some_and(|path| path.as_os_str() == "-") {
+            return Err(Error::new("this format has several files").hint("give --output the name of a folder"));
+        }
         save(context, || output::folder(&context.dir.join(self.output.clone().unwrap_or(usual.into())), files))
     }
 }

@@ -42,7 +42,10 @@ pub struct Revision {
 
 pub fn log(snapshot: &Snapshot, name: &str) -> Result<Report> {
     let graph = Graph::new(snapshot);
-    let card = show::card(&graph, name)?;
+    Ok(history(&graph, show::card(&graph, name)?))
+}
+
+pub(super) fn history(graph: &Graph<'_>, card: Card) -> Report {
     let id = graph.claim_id(&card.id);
     let session = graph.home(&id);
     let mut revisions = Vec::new();
@@ -53,9 +56,9 @@ pub fn log(snapshot: &Snapshot, name: &str) -> Result<Report> {
             revisions.push(Revision::of(version, parents.last()));
         }
     }
-    let mut endings = show::bearings(&graph, &id);
+    let mut endings = show::bearings(graph, &id);
     endings.retain(|(kind, _)| kind.retires());
-    Ok(Report { card, revisions, curated: curated(&graph, &id), assessments: show::assessments(&graph, &id), endings })
+    Report { card, revisions, curated: curated(graph, &id), assessments: show::assessments(graph, &id), endings }
 }
 
 fn curated(graph: &Graph<'_>, id: &EntryId) -> Vec<Curated> {

@@ -2,6 +2,7 @@
 
 mod card;
 mod caveat;
+pub mod dossier;
 pub mod list;
 pub mod log;
 pub mod lookup;

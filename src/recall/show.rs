@@ -76,7 +76,7 @@ pub fn card(graph: &Graph<'_>, name: &str) -> Result<Card> {
     Card::of(graph, &id).ok_or_else(|| Error::new(format!("{id} cannot be read")).hint("run `cera check`"))
 }
 
-fn entry(graph: &Graph<'_>, card: Card) -> EntryReport {
+pub(super) fn entry(graph: &Graph<'_>, card: Card) -> EntryReport {
     let id = graph.claim_id(&card.id);
     let target = id.clone().into();
     let cards = |mut ids: Vec<EntryId>| {

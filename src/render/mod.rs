@@ -14,6 +14,7 @@ pub mod prime;
 pub mod recording;
 pub mod repair;
 pub mod search;
+pub mod site;
 pub mod status;
 pub mod trace;
 pub mod why;

@@ -25,5 +25,6 @@ mod repair;
 mod review;
 mod rules;
 mod scenes;
+mod site;
 mod spec;
 mod tour;

@@ -1,0 +1,17 @@
+const js = require("@eslint/js");
+const globals = require("globals");
+
+const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+module.exports = [
+  js.configs.recommended,
+  {
+    files: ["src/**/*.js"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "no-restricted-properties": ["error", ...markup.map((property) => ({ property, message: "Use text nodes." }))],
+    },
+  },
+  { files: ["**/*.cjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

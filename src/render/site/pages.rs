@@ -1,0 +1,340 @@
+//! What each page shows. How it looks is in the template of the same name.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use askama::Template;
+
+use super::links::{Site, entry_path, session_path};
+use super::words::{self, Status};
+use super::{Html, history};
+use crate::provenance::explain::Shift;
+use crate::provenance::finding::counted;
+use crate::provenance::{Standing, State};
+use crate::recall::Card;
+use crate::recall::dossier::{Item, Session};
+use crate::record::entry::{Entry, Target};
+use crate::record::id::{EntryId, PAGES};
+use crate::record::seal::{Binding, Verdict};
+use crate::record::vocabulary::{Impact, Kind, LinkType, Weight};
+use crate::record::{Block, Record, Section, index};
+
+/// How many rows a list on the first page, or one session in the timeline, has.
+const GLANCE: usize = 6;
+const SESSIONS_PER_PAGE: usize = 200;
+const MENU: [(&str, &str); 6] = [
+    ("index.html", "Overview"),
+    ("timeline.html", "Timeline"),
+    ("conclusions.html", "Conclusions"),
+    ("attention.html", "Needs attention"),
+    ("graph.html", "Graph"),
+    ("guide.html", "How to read this"),
+];
+
+#[derive(Template)]
+#[template(path = "layout.html")]
+struct Layout<'a> {
+    site: Site<'a>,
+    path: &'a str,
+    title: &'a str,
+    body: Html,
+}
+
+impl Layout<'_> {
+    fn is_at(&self, path: &str) -> bool {
+        self.path == path
+    }
+}
+
+fn page(site: Site<'_>, path: &str, title: &str, body: &impl Template) -> (String, String) {
+    (path.to_owned(), Html::of(&Layout { site, path, title, body: Html::of(body) }).0)
+}
+
+#[derive(Template)]
+#[template(path = "graph.html")]
+struct Graph;
+
+#[derive(Template)]
+#[template(path = "search.html")]
+struct Search;
+
+#[derive(Template)]
+#[template(path = "guide.html")]
+struct Guide<'a> {
+    site: Site<'a>,
+}
+
+pub fn top(site: Site<'_>) -> Vec<(String, String)> {
+    let mut pages = vec![
+        page(site, "index.html", "Overview", &Overview::of(site)),
+        page(site, "conclusions.html", "Conclusions", &Conclusions::of(site)),
+        page(site, "attention.html", "Needs attention", &Attention::of(site)),
+        page(site, "graph.html", "Graph", &Graph),
+        page(site, "search.html", "Search", &Search),
+        page(site, "guide.html", "How to read this", &Guide { site }),
+    ];
+    let count = site.dossier.sessions.len().div_ceil(SESSIONS_PER_PAGE).max(1);
+    for number in 1..=count {
+        let sessions = site.dossier.sessions.iter().rev().skip((number - 1) * SESSIONS_PER_PAGE);
+        let timeline = Timeline { site, sessions: sessions.take(SESSIONS_PER_PAGE).collect(), number, count };
+        pages.push(page(site, &timeline_path(number), "Timeline", &timeline));
+    }
+    pages
+}
+
+/// The live entries of a kind: pivotal ones first, then the newest.
+fn live(site: Site<'_>, kind: Kind) -> Vec<&Card> {
+    let cards = site.dossier.entries().rev().map(Item::card);
+    let mut cards: Vec<&Card> =
+        cards.filter(|card| card.id.kind() == Some(kind) && card.state == State::Live).collect();
+    cards.sort_by_key(|card| card.entry().weight() != Some(Weight::Pivotal));
+    cards
+}
+
+/// A page of the index, without a first heading that would repeat the site's own.
+fn page_text(entry: &Entry) -> String {
+    let text = index::written_part(&entry.prose);
+    let usual = ["# Overview\n", "# Trajectory\n", "# Strategic posture\n", "# Primer\n"];
+    usual.iter().find_map(|heading| text.strip_prefix(heading)).unwrap_or(&text).to_owned()
+}
+
+#[derive(Template)]
+#[template(path = "overview.html")]
+struct Overview<'a> {
+    site: Site<'a>,
+    size: String,
+    counts: Vec<(&'static Status, usize)>,
+    unsettled: usize,
+    story: Vec<&'a Card>,
+    /// The last posture that a session gave, if the index gives none.
+    posture: Option<(&'a Session, String)>,
+    lists: Vec<(&'static str, Vec<&'a Card>)>,
+    recent: Vec<&'a Session>,
+}
+
+impl<'a> Overview<'a> {
+    fn of(site: Site<'a>) -> Self {
+        let dossier = site.dossier;
+        let maps = || dossier.sessions.iter().rev().filter(|session| !session.row.is_note);
+        let written = |name: &str| Some(dossier.item(&EntryId::parse(name)?)?.card());
+        let count = |status: &Status| {
+            let has =
+                |item: &&Item| words::status(item.card()) == status || (item.is_behind() && *status == words::BEHIND);
+            dossier.entries().filter(has).count()
+        };
+        let posture = || maps().find_map(|session| Some((session, session.row.head.section("Posture at end")?)));
+        let lists = [
+            ("Decisions in force", Kind::Decision),
+            ("Assumptions", Kind::Assumption),
+            ("Open questions", Kind::Question),
+        ];
+        Self {
+            site,
+            size: format!(
+                "{} from {}",
+                counted(dossier.entries().count(), "entry", "entries"),
+                counted(maps().count(), "session", "sessions")
+            ),
+            counts: words::STATUSES.into_iter().map(|status| (status, count(status))).filter(|(_, n)| *n > 0).collect(),
+            unsettled: dossier.items.iter().filter(|item| item.needs_attention()).count(),
+            story: PAGES.into_iter().filter_map(written).collect(),
+            posture: written("posture.md").is_none().then(posture).flatten(),
+            lists: lists
+                .map(|(name, kind)| (name, live(site, kind)))
+                .into_iter()
+                .filter(|(_, all)| !all.is_empty())
+                .collect(),
+            recent: maps().take(GLANCE).collect(),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "conclusions.html")]
+struct Conclusions<'a> {
+    site: Site<'a>,
+    groups: Vec<(&'static str, Vec<&'a Card>)>,
+}
+
+impl<'a> Conclusions<'a> {
+    fn of(site: Site<'a>) -> Self {
+        let entries = || site.dossier.entries().rev();
+        let indexed = entries().map(|item| item.curated.as_ref().unwrap_or(item.card()));
+        let indexed = indexed.filter(|card| card.id.session_name().is_none() && card.state == State::Live);
+        let kinds = words::KINDS.into_iter().filter(|(kind, ..)| *kind != Kind::Step);
+        let mut groups = vec![("In the project’s index", indexed.collect::<Vec<_>>())];
+        groups.extend(kinds.map(|(kind, _, plural, _)| (plural, live(site, kind))));
+        groups.push((
+            "Replaced or withdrawn",
+            entries().map(Item::card).filter(|card| card.state != State::Live).collect(),
+        ));
+        groups.retain(|(_, cards)| !cards.is_empty());
+        Self { site, groups }
+    }
+}
+
+/// One change to a premise, and the entries that owe it a review.
+struct Change<'a> {
+    premise: &'a Target,
+    shift: &'a Shift,
+    cards: Vec<&'a Card>,
+}
+
+fn changes<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<Change<'a>> {
+    let (mut changes, mut places) = (Vec::new(), HashMap::new());
+    for item in items {
+        for finding in &item.shown.owed {
+            let (Some(premise), Some(explanation)) = (&finding.premise, &finding.explanation) else { continue };
+            let shift = &explanation.shift;
+            let at = *places.entry((premise, &shift.event, &shift.before)).or_insert_with(|| {
+                changes.push(Change { premise, shift, cards: Vec::new() });
+                changes.len() - 1
+            });
+            changes[at].cards.push(item.card());
+        }
+    }
+    changes.sort_by_key(|change| Reverse(change.cards.len()));
+    changes
+}
+
+#[derive(Template)]
+#[template(path = "attention.html")]
+struct Attention<'a> {
+    site: Site<'a>,
+    owed: Vec<(&'static Status, Vec<Change<'a>>)>,
+    others: Vec<(&'static Status, Vec<&'a Card>)>,
+}
+
+impl<'a> Attention<'a> {
+    fn of(site: Site<'a>) -> Self {
+        let items = &site.dossier.items;
+        let with = |standing| items.iter().filter(move |item| item.card().standing == Some(standing));
+        let mut owed =
+            vec![(&words::DUE, changes(with(Standing::Due))), (&words::DEFERRED, changes(with(Standing::Deferred)))];
+        let behind = items.iter().filter(|item| item.is_behind()).filter_map(|item| item.curated.as_ref());
+        let mut others: Vec<(_, Vec<_>)> = vec![
+            (&words::IN_DOUBT, with(Standing::InDoubt).map(Item::card).collect()),
+            (&words::BEHIND, behind.collect()),
+        ];
+        owed.retain(|(_, changes)| !changes.is_empty());
+        others.retain(|(_, cards)| !cards.is_empty());
+        Self { site, owed, others }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "timeline.html")]
+struct Timeline<'a> {
+    site: Site<'a>,
+    sessions: Vec<&'a Session>,
+    number: usize,
+    count: usize,
+}
+
+fn timeline_path(number: usize) -> String {
+    if number == 1 { "timeline.html".to_owned() } else { format!("timeline-{number}.html") }
+}
+
+impl<'a> Timeline<'a> {
+    /// What a session concluded, or for a cascade note, what it reviewed.
+    fn outcomes(&self, session: &'a Session) -> Vec<&'a Card> {
+        let head = &session.row.head;
+        let made = head.entries().map(|entry| &entry.id).filter(|id| id.kind() != Some(Kind::Step));
+        let reviewed = head.bindings.iter().filter(|binding| session.row.is_note && binding.verdict.is_some());
+        let mut ids: Vec<&EntryId> = made.chain(reviewed.map(|binding| &binding.entry)).collect();
+        let mut seen = HashSet::new();
+        ids.retain(|id| seen.insert(*id));
+        ids.into_iter().filter_map(|id| Some(self.site.dossier.item(id)?.card())).collect()
+    }
+
+    /// The premise whose change a cascade note answers, if there is just one.
+    fn cause(session: &Session) -> Option<&Target> {
+        let reviews = session.row.head.bindings.iter().filter(|binding| binding.verdict.is_some());
+        let mut premises = reviews.map(|binding| &binding.premise);
+        premises.next().filter(|first| premises.all(|other| other == *first))
+    }
+
+    fn newer(&self) -> Option<String> {
+        (self.number > 1).then(|| timeline_path(self.number - 1))
+    }
+
+    fn older(&self) -> Option<String> {
+        (self.number < self.count).then(|| timeline_path(self.number + 1))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "session.html")]
+struct SessionPage<'a> {
+    site: Site<'a>,
+    session: &'a Session,
+    head: &'a Record,
+    reviews: Vec<(&'a Binding, &'a Verdict)>,
+}
+
+/// A section's text without its assessments, which are shown from the seal. `None` if it held nothing else.
+fn section_text(section: &Section) -> Option<String> {
+    if !section.title.eq_ignore_ascii_case("Cascade") && !section.title.starts_with("Change: ") {
+        return Some(section.text.clone());
+    }
+    let impact = |line: &str| {
+        let (id, rest) = line.strip_prefix("- ")?.split_once(": ")?;
+        EntryId::parse(id).and(rest.split_once(". ")?.0.parse::<Impact>().ok())
+    };
+    let remarks: Vec<&str> = section.text.lines().filter(|line| impact(line).is_none()).collect();
+    Some(remarks.join("\n")).filter(|text| !text.trim().is_empty())
+}
+
+pub fn session(site: Site<'_>, session: &Session) -> (String, String) {
+    let bindings = session.checkpoints.iter().flat_map(|record| &record.bindings);
+    let reviews = bindings.filter_map(|binding| Some((binding, binding.verdict.as_deref()?))).collect();
+    let body = SessionPage { site, session, head: &session.row.head, reviews };
+    page(site, &session_path(&session.row.id), site.focus(session), &body)
+}
+
+#[derive(Template)]
+#[template(path = "entry.html")]
+struct EntryPage<'a> {
+    site: Site<'a>,
+    item: &'a Item,
+    card: &'a Card,
+    changes: Vec<Change<'a>>,
+    /// Each heading, with its rows and their remarks.
+    relations: Vec<(&'static str, Vec<(Html, String)>)>,
+    history: Vec<history::Event<'a>>,
+}
+
+fn relations(site: Site<'_>, item: &Item) -> Vec<(&'static str, Vec<(Html, String)>)> {
+    let (shown, mut groups) = (&item.shown, Vec::new());
+    let row = |card: &Card| (site.mention(card), String::new());
+    for kind in LinkType::ALL {
+        let own = shown.links.iter().filter(|(link, _)| link.kind == *kind).map(|(link, _)| {
+            let moved = shown.moved.iter().find(|(target, _)| *target == link.target);
+            let named = link.target.entry().filter(|_| !kind.retires()).and_then(|id| site.dossier.item(id));
+            let speakers = named.iter().flat_map(|named| &named.shown.speakers).filter(|now| now.id != item.card().id);
+            let remarks = (link.gloss.iter().cloned())
+                .chain(moved.map(|(_, place)| format!("Now at {place}")))
+                .chain(speakers.map(|now| format!("Now stands as “{}”", now.entry().title)));
+            (site.target(&link.target), remarks.collect::<Vec<_>>().join(". "))
+        });
+        groups.push((words::link(*kind), own.collect::<Vec<_>>()));
+        let borne = shown.bearings.iter().filter(|(other, _)| other == kind);
+        groups.push((words::passive(*kind), borne.map(|(_, card)| row(card)).collect()));
+    }
+    let is_named = |now: &&Card| shown.bearings.iter().any(|(kind, by)| kind.replaces() && by.id == now.id);
+    groups.push(("Now stands as", shown.speakers.iter().filter(|now| !is_named(now)).map(row).collect()));
+    groups.push((words::passive(LinkType::DerivesFrom), shown.dependants.iter().map(row).collect()));
+    groups.retain(|(_, rows)| !rows.is_empty());
+    groups
+}
+
+pub fn entry(site: Site<'_>, item: &Item) -> (String, String) {
+    let card = item.card();
+    let (changes, relations, history) = (changes([item]), relations(site, item), history::events(site, item));
+    page(
+        site,
+        &entry_path(&card.id),
+        words::title(card.entry()),
+        &EntryPage { site, item, card, changes, relations, history },
+    )
+}

@@ -1,0 +1,136 @@
+//! Users' Markdown as HTML that can run nothing and load nothing.
+
+use comrak::nodes::{Node, NodeLink, NodeValue};
+use comrak::{Arena, Options};
+
+use super::{Html, Site, words};
+use crate::record::id::EntryId;
+use crate::record::{lines, mentions};
+
+pub fn is_safe_link(url: &str) -> bool {
+    let begins = |scheme: &str| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    ["https://", "http://", "mailto:"].into_iter().any(begins)
+}
+
+fn options() -> Options<'static> {
+    let mut options = Options::default();
+    options.extension.table = true;
+    options.extension.strikethrough = true;
+    options.extension.autolink = true;
+    options.render.escape = true;
+    options
+}
+
+/// The words of some Markdown, without its marks. This is text, not HTML.
+pub fn plain(markdown: &str) -> String {
+    let (arena, mut words) = (Arena::new(), String::new());
+    for node in comrak::parse_document(&arena, markdown, &options()).descendants() {
+        let data = node.data();
+        words.push_str(if data.value.block() { " " } else { "" });
+        words.push_str(match &data.value {
+            NodeValue::Text(text) => text,
+            NodeValue::Code(code) => &code.literal,
+            NodeValue::CodeBlock(code) => &code.literal,
+            NodeValue::HtmlBlock(html) => &html.literal,
+            NodeValue::HtmlInline(html) => html,
+            NodeValue::SoftBreak | NodeValue::LineBreak => " ",
+            _ => "",
+        });
+    }
+    lines::one_line(&words)
+}
+
+fn link(url: String, title: String) -> NodeValue {
+    NodeValue::Link(Box::new(NodeLink::new(url, title)))
+}
+
+fn text<'a>(arena: &'a Arena<'a>, text: &str) -> Node<'a> {
+    arena.alloc(NodeValue::Text(text.to_owned().into()).into())
+}
+
+/// Puts a node's content in its place, between two texts.
+fn unwrap<'a>(arena: &'a Arena<'a>, node: Node<'a>, before: &str, after: &str) {
+    node.insert_before(text(arena, before));
+    while let Some(child) = node.first_child() {
+        node.insert_before(child);
+    }
+    node.insert_before(text(arena, after));
+    node.detach();
+}
+
+impl Site<'_> {
+    /// Blocks of prose, whose own headings come below a heading of this level.
+    pub fn prose(self, markdown: &str, level: u8) -> Html {
+        let (arena, options) = (Arena::new(), options());
+        let root = comrak::parse_document(&arena, markdown, &options);
+        // Quotes and emphasis nest without limit, so nothing here recurses.
+        let nodes: Vec<Node<'_>> = root.descendants().collect();
+        let level_of = |node: &Node<'_>| match &node.data().value {
+            NodeValue::Heading(heading) => Some(heading.level),
+            _ => None,
+        };
+        let top = nodes.iter().filter_map(level_of).min().unwrap_or(1);
+        for node in nodes {
+            let around = match &mut node.data_mut().value {
+                NodeValue::Heading(heading) => {
+                    heading.level = (heading.level - top + level + 1).min(6);
+                    None
+                }
+                NodeValue::Image(image) => Some(("[Image: ", format!(" ({})]", image.url))),
+                NodeValue::Link(link) if !is_safe_link(&link.url) => Some(("", format!(" ({})", link.url))),
+                NodeValue::Link(link) => {
+                    link.title.clone_from(&link.url);
+                    None
+                }
+                _ => None,
+            };
+            if let Some((before, after)) = around {
+                unwrap(&arena, node, before, &after);
+            }
+        }
+        let mut pending = vec![root];
+        while let Some(node) = pending.pop() {
+            let value = node.data();
+            match &value.value {
+                NodeValue::Link(_) => {}
+                NodeValue::Text(words) => self.link_ids(&arena, node, words),
+                NodeValue::Code(code) => {
+                    if let Some(link) = EntryId::parse(&code.literal).and_then(|id| self.link_to(&arena, &id)) {
+                        node.insert_before(link);
+                        link.append(node);
+                    }
+                }
+                _ => pending.extend(node.children()),
+            }
+        }
+        let mut html = String::new();
+        comrak::format_html(root, &options, &mut html).expect("writing to a string cannot fail");
+        Html(html)
+    }
+
+    /// One line, such as a field's value, which is never read as a list, a heading or a definition.
+    pub fn phrase(self, markdown: &str) -> Html {
+        let Html(html) = self.prose(&format!("x {}", markdown.replace(['\n', '\r'], " ")), 1);
+        let inner = html.strip_prefix("<p>x").and_then(|rest| rest.strip_suffix("</p>\n"));
+        Html(inner.unwrap_or(&html).trim_start().to_owned())
+    }
+
+    fn link_to<'a>(self, arena: &'a Arena<'a>, id: &EntryId) -> Option<Node<'a>> {
+        let card = self.dossier.item(id)?.card();
+        let title = format!("{} ({})", words::title(card.entry()), words::status(card).word);
+        Some(arena.alloc(link(self.href(card), title).into()))
+    }
+
+    fn link_ids<'a>(self, arena: &'a Arena<'a>, node: Node<'a>, words: &str) {
+        let mut done = 0;
+        for (range, id) in mentions::ids_in(words) {
+            let Some(link) = self.link_to(arena, &id) else { continue };
+            link.append(text(arena, id.as_str()));
+            node.insert_before(text(arena, &words[done..range.start]));
+            node.insert_before(link);
+            done = range.end;
+        }
+        node.insert_before(text(arena, &words[done..]));
+        node.detach();
+    }
+}

@@ -1,0 +1,173 @@
+//! The format's terms in plain words.
+
+use crate::provenance::{Standing, State};
+use crate::recall::Card;
+use crate::record::entry::Entry;
+use crate::record::id::EntryId;
+use crate::record::seal::Act;
+use crate::record::vocabulary::{self, Attribution, Confidence, Impact, Kind, LinkType, Weight};
+
+/// A live entry's standing, or a retired one's state.
+#[derive(PartialEq, serde::Serialize)]
+pub struct Status {
+    /// The word that commands print, which is also a class in the style sheet.
+    pub key: &'static str,
+    pub word: &'static str,
+    pub meaning: &'static str,
+}
+
+pub const SOUND: Status = Status {
+    key: "sound",
+    word: "Up to date",
+    meaning: "Someone vouched for these words against what they rest on, and none of that has changed since.",
+};
+pub const DUE: Status = Status {
+    key: "due",
+    word: "Needs review",
+    meaning: "Something that it rests on has changed, and nobody has yet said whether it still holds.",
+};
+pub const DEFERRED: Status = Status {
+    key: "deferred",
+    word: "Review postponed",
+    meaning: "Something that it rests on has changed. Someone saw that, and put off the review.",
+};
+pub const IN_DOUBT: Status = Status {
+    key: "in-doubt",
+    word: "In doubt",
+    meaning: "Something further back awaits review or cannot be checked, so this may have to change too.",
+};
+pub const BEHIND: Status = Status {
+    key: "behind",
+    word: "Index copy outdated",
+    meaning: "A later session changed this, and the copy in the project’s index has not caught up.",
+};
+pub const SUPERSEDED: Status =
+    Status { key: "superseded", word: "Replaced", meaning: "A later entry took its place. It is kept as history." };
+pub const RETRACTED: Status = Status {
+    key: "retracted",
+    word: "Withdrawn",
+    meaning: "It was taken back, and nothing took its place. It is kept as history.",
+};
+pub const STATUSES: [&Status; 7] = [&SOUND, &DUE, &DEFERRED, &IN_DOUBT, &BEHIND, &SUPERSEDED, &RETRACTED];
+
+pub fn status(card: &Card) -> &'static Status {
+    match (card.standing, card.state) {
+        (Some(Standing::Sound), _) => &SOUND,
+        (Some(Standing::Due), _) => &DUE,
+        (Some(Standing::Deferred), _) => &DEFERRED,
+        (Some(Standing::InDoubt), _) => &IN_DOUBT,
+        (Some(Standing::Behind), _) => &BEHIND,
+        (None, State::Superseded) => &SUPERSEDED,
+        (None, _) => &RETRACTED,
+    }
+}
+
+/// The kinds in the order in which a reader wants them: each with its name, its plural and its meaning.
+pub const KINDS: [(Kind, &str, &str, &str); 9] = [
+    (Kind::Decision, "Decision", "Decisions", "A choice that was made."),
+    (Kind::Assumption, "Assumption", "Assumptions", "Something taken to be true, which may prove false."),
+    (Kind::Discovery, "Discovery", "Discoveries", "Something that was found out."),
+    (Kind::Question, "Open question", "Open questions", "Something not yet answered."),
+    (Kind::Pattern, "Reasoning pattern", "Reasoning patterns", "A way of thinking that is worth using again."),
+    (Kind::Error, "Error", "Errors", "A mistake, and its lesson."),
+    (Kind::Shift, "Change of posture", "Changes of posture", "A change in what is being aimed at or avoided."),
+    (Kind::Entity, "Entity", "Entities", "A person, thing or idea that comes up across sessions."),
+    (Kind::Step, "Step", "Steps", "One move in a session’s chain of reasoning."),
+];
+
+pub fn kind(id: &EntryId) -> &'static str {
+    KINDS.iter().find(|(kind, ..)| Some(*kind) == id.kind()).map_or("Project page", |(_, name, ..)| name)
+}
+
+pub fn title(entry: &Entry) -> &str {
+    match entry.id.as_str() {
+        "overview.md" => "Overview",
+        "trajectory.md" => "How the thinking got here",
+        "posture.md" => "Strategic posture",
+        "primer.md" => "How to think about this work",
+        _ => &entry.title,
+    }
+}
+
+/// A field that describes its entry, as a class and a label. Other fields are shown in full.
+pub fn quality(name: &str, value: &str) -> Option<(&'static str, &'static str)> {
+    Some(match name {
+        vocabulary::WEIGHT => match value.parse().ok()? {
+            Weight::Pivotal => ("weight pivotal", "Pivotal"),
+            Weight::Substantive => ("weight substantive", "Substantive"),
+            Weight::Supporting => ("weight supporting", "Supporting"),
+        },
+        vocabulary::ATTRIBUTION => match value.parse().ok()? {
+            Attribution::Human => ("", "From a person"),
+            Attribution::Ai => ("", "From the AI"),
+            Attribution::Collaborative => ("", "From person and AI together"),
+        },
+        vocabulary::CONFIDENCE => match value.parse().ok()? {
+            Confidence::High => ("", "High confidence"),
+            Confidence::Medium => ("", "Medium confidence"),
+            Confidence::Provisional => ("", "Provisional"),
+        },
+        _ => return None,
+    })
+}
+
+pub fn link(kind: LinkType) -> &'static str {
+    match kind {
+        LinkType::DerivesFrom => "Rests on",
+        LinkType::Affects => "Affects",
+        LinkType::Challenges => "Puts in question",
+        LinkType::Supersedes => "Replaces",
+        LinkType::Resolves => "Answers",
+        LinkType::Retracts => "Withdraws",
+        LinkType::Related => "See also",
+    }
+}
+
+/// How a link reads from its target's side.
+pub fn passive(kind: LinkType) -> &'static str {
+    match kind {
+        LinkType::DerivesFrom => "Relied on by",
+        LinkType::Affects => "Affected by",
+        LinkType::Challenges => "Put in question by",
+        LinkType::Supersedes => "Replaced by",
+        LinkType::Resolves => "Answered by",
+        LinkType::Retracts => "Withdrawn by",
+        LinkType::Related => "See also",
+    }
+}
+
+pub fn impact(impact: Impact) -> &'static str {
+    match impact {
+        Impact::None => "Reviewed: it still holds",
+        Impact::Wording => "Reviewed: only the wording is affected",
+        Impact::Logical => "Reviewed: the reasoning had to change",
+        Impact::Deferred => "Review postponed",
+    }
+}
+
+pub fn act(act: Act) -> &'static str {
+    match act {
+        Act::Promoted => "Taken into the index",
+        Act::Declined => "Left out of the index",
+        Act::Updated => "Updated in the index",
+        Act::Added => "Written for the index",
+        Act::Overruled => "The index kept its own wording",
+    }
+}
+
+/// An author without the email address.
+pub fn person(author: &str) -> &str {
+    author.rsplit_once(" <").map_or(author, |(name, _)| name)
+}
+
+/// `2026-03-02` as `2 March 2026`.
+pub fn date(text: &str) -> String {
+    const MONTHS: &str = "January February March April May June July August September October November December";
+    let spelled = || {
+        let (year, rest) = text.split_once('-')?;
+        let (month, day) = rest.split_once('-')?;
+        let month = MONTHS.split(' ').nth(month.parse::<usize>().ok()?.checked_sub(1)?)?;
+        Some(format!("{} {month} {year}", day.parse::<u8>().ok()?))
+    };
+    spelled().unwrap_or_else(|| text.to_owned())
+}

@@ -1,0 +1,65 @@
+// Opens an exported site from disk in headless Chromium. `tests/cli/site.rs` makes the sites and runs these scripts.
+
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
+const { after, test } = require("node:test");
+const { pathToFileURL } = require("node:url");
+const { chromium } = require("playwright-core");
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const site = path.resolve("site");
+const top = `${pathToFileURL(site).href}/`;
+const onPath = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
+assert(executablePath, "put chromium on PATH, or set CHROMIUM");
+// Chromium's sandbox cannot start as root.
+const launched = chromium.launch({ executablePath, chromiumSandbox: process.getuid?.() !== 0, args: ["--disable-gpu", "--disable-quic"] });
+after(async () => (await launched).close());
+
+/**
+ * A test that also fails on a script error, a breach of the page's policy, a dialog, or a request for anything
+ * outside the site. Such a request is stopped before it leaves.
+ * @param {string} name
+ * @param {string} start
+ * @param {(page: Page) => Promise<void>} body
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+function visit(name, start, body, options = {}) {
+  test(name, async () => {
+    const context = await (await launched).newContext(options);
+    context.setDefaultTimeout(120_000);
+    /** @type {string[]} */
+    const faults = [];
+    await context.route(
+      (url) => !url.href.startsWith(top),
+      (route) => {
+        faults.push(`request: ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    const page = await context.newPage();
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("dialog", (dialog) => {
+      faults.push(`dialog: ${dialog.message()}`);
+      return dialog.dismiss();
+    });
+    await page.goto(top + start);
+    await body(page);
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+}
+
+/**
+ * The sorted IDs of the graph's nodes that match a selector.
+ * @param {Page} page
+ * @param {string} selector
+ */
+function nodes(page, selector) {
+  return page.locator(`.node${selector}`).evaluateAll((all) => all.map((node) => node.dataset.id).sort());
+}
+
+module.exports = { site, top, visit, nodes };
