@@ -55,6 +55,13 @@ pub fn follow_at_home(files: &dyn Files, cited: &Cited, text: Fingerprint) -> Op
     sought.within(&home, sought.copies(&home.path))
 }
 
+/// Whether a symbol's text stands in a block comment, where it is as good as deleted.
+fn is_commented_out(document: &Document, span: &Span) -> bool {
+    let mut above = (0..span.start).rev().map(|at| document.line(at).trim_ascii_start());
+    let mark = above.find(|line| line.contains("*/") || line.starts_with("/*"));
+    document.syntax() != Some(Syntax::Markdown) && mark.is_some_and(|line| !line.contains("*/"))
+}
+
 impl<'a> Sought<'a> {
     pub fn new(cited: &'a Cited, text: Fingerprint) -> Self {
         Self {
@@ -144,9 +151,10 @@ impl<'a> Sought<'a> {
     }
 
     fn named_within(&self, document: &Arc<Document>, name: &str, copies: usize) -> Option<Located> {
-        let matches = self.matches(document);
+        let mut matches = self.matches(document);
         let is_named = |item: &&Item| document.syntax().is_some_and(|syntax| syntax.name(item) == name);
         let namesakes: Vec<&Item> = document.outline().iter().filter(is_named).collect();
+        matches.retain(|span| !namesakes.is_empty() || !is_commented_out(document, span));
         // Overlapping is enough, so that a grammar which marks the symbol out otherwise changes nothing.
         let is_kept = |span: &&Span| {
             namesakes.iter().any(|item| item.span.contains(&span.start) || span.contains(&item.span.start))

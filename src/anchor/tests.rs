@@ -101,6 +101,16 @@ fn a_symbol_that_no_grammar_finds_any_more_is_still_the_same_text() {
 }
 
 #[test]
+fn a_symbol_that_is_commented_out_has_gone() {
+    let code = "fn retry() -> u32 {\n    3\n}\n";
+    assert_eq!(fate("a.rs#retry", &[("a.rs", code)], &[("a.rs", &format!("/*\n{code}*/\n"))]), "gone");
+    assert_eq!(
+        fate("a.rs#retry", &[("a.rs", code)], &[("a.rs", &format!("/*\n */\nmod m {{\n{code}}}\n"))]),
+        "same a.rs#m.retry"
+    );
+}
+
+#[test]
 fn a_section_is_followed() {
     let file = "# Plan\n\n## Terms\nNet 30.\n\n## Scope\nAll of it.\n";
     let after = |text: &str| fate("a.md#Terms", &[("a.md", file)], &[("a.md", text)]);
