@@ -1,0 +1,143 @@
+//! Runs `cera` beside each baseline, as whole processes, on seeded stores. Prints a Markdown table.
+//!
+//! `cargo bench --bench speed -- [GROUP...]` runs the named groups, or all. `CERA_BENCH_SHRINK=10`
+//! makes every store a tenth of the size. The `doorstop` group needs Doorstop on the PATH.
+
+#![expect(
+    clippy::unwrap_used,
+    clippy::print_stdout,
+    reason = "a benchmark stops where it goes wrong, and prints its results"
+)]
+
+mod measure;
+mod store;
+
+use self::measure::{Run, Sample, row};
+use self::store::{Shape, Store};
+
+const CHECK_STAGED: &[&str] = &["check", "--staged"];
+
+fn main() {
+    let shrink = std::env::var("CERA_BENCH_SHRINK").map_or(1, |text| text.parse().unwrap());
+    let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    println!("| Work | cera, ms | Peak MB | Baseline | Baseline, ms | Ratio |\n|---|--:|--:|---|--:|--:|");
+    let groups = [
+        ("large", large as fn(usize)),
+        ("doorstop", doorstop),
+        ("revised", revised),
+        ("chain", chain),
+        ("files", files),
+    ];
+    for (name, group) in groups {
+        if asked.is_empty() || asked.iter().any(|word| word == name) {
+            group(shrink);
+        }
+    }
+}
+
+fn status(store: &Store) -> Run {
+    store.git(&["status", "--short"])
+}
+
+/// A check with no cache, beside reading the same records.
+fn cold(store: &Store, name: &str) -> Sample {
+    let clone = store.cloned();
+    let records = clone.git(&["ls-tree", "-r", "--object-only", "HEAD", ".cera"]).output();
+    let check = clone.cera(&["check"]).removing(clone.dir.join(".git/cera"));
+    row(
+        &format!("`check`, fresh clone, {name}"),
+        &check,
+        "`git cat-file --batch`",
+        &clone.git(&["cat-file", "--batch"]).input(records),
+        5,
+    )
+}
+
+fn large(shrink: usize) {
+    let shape = Shape { maps: 10_000 / shrink, entries: 10, prose: 540, is_chain: false };
+    let (store, sealing) = Store::sealed(shape);
+    sealing.print(&format!("`checkpoint`, {} drafts in one call", shape.maps));
+    let whole = cold(&store, &format!("{} maps", shape.maps));
+    let tenth = cold(&Store::sealed(Shape { maps: shape.maps / 10, ..shape }).0, &format!("{} maps", shape.maps / 10));
+    whole.print_growth("Ten times the store, cold", &tenth);
+
+    let beside = |work: &str, run: &Run| row(work, run, "`git status`", &status(&store), 15);
+    store.stage("notes.txt", "Nothing cites this.\n");
+    beside("`check --staged`, nothing cited changed", &store.cera(CHECK_STAGED));
+    store.stage("src/part0.py", &store::source(0).replace("return", "yield"));
+    beside("`check --staged`, a cited file edited", &store.cera(CHECK_STAGED).exits(1));
+    store.reset();
+    let middle = shape.maps / 2;
+    store.revise(middle);
+    beside("`check --staged`, an entry revised", &store.cera(CHECK_STAGED).exits(store.refusal()));
+    store.reset();
+    beside("`show`", &store.cera(&["show", &store::id(middle, 0)]));
+    beside("`why`", &store.cera(&["why", "src/part0.py:2"]));
+    beside("`prime`", &store.cera(&["prime"]));
+    beside("`prime --topic`", &store.cera(&["prime", "--topic", &store::title(middle, 0)]));
+    let draft =
+        format!("+++\nfocus = \"One more\"\n+++\n### DEC-1: One more\n- Derives from: {}\n", store::id(middle, 0));
+    beside("`checkpoint`", &store.cera(&["checkpoint", "-"]).input(draft.into_bytes()));
+}
+
+fn doorstop(shrink: usize) {
+    let shape = Shape { maps: 1_000 / shrink, entries: 10, prose: 600, is_chain: false };
+    let (store, theirs) = (Store::sealed(shape).0, Store::for_doorstop(shape));
+    let validate = || theirs.run("doorstop", &["-F", "-e"]);
+    let check = store.cera(&["check"]).removing(store.dir.join(".git/cera"));
+    row(&format!("`check`, no cache, {} entries", shape.maps * 10), &check, "`doorstop -F -e`", &validate(), 3);
+    store.revise(0);
+    theirs.revise_item(0);
+    row(
+        "`check --staged`, after one edit",
+        &store.cera(CHECK_STAGED).exits(1),
+        "`doorstop -F -e`",
+        &validate().exits(1),
+        3,
+    );
+}
+
+fn revised(shrink: usize) {
+    let shape = Shape { maps: 1_000 / shrink, entries: 10, prose: 540, is_chain: false };
+    let (store, _) = Store::sealed(shape);
+    for version in 2..=10 {
+        store.continue_all(version);
+    }
+    cold(&store, &format!("{} sessions of ten checkpoints", shape.maps));
+    store.revise(shape.maps / 2);
+    row(
+        "`check --staged`, an entry revised there",
+        &store.cera(CHECK_STAGED).exits(store.refusal()),
+        "`git status`",
+        &status(&store),
+        15,
+    );
+}
+
+fn chain(shrink: usize) {
+    let shape = Shape { maps: 1_000 / shrink, entries: 100, prose: 60, is_chain: true };
+    let (store, _) = Store::sealed(shape);
+    cold(&store, &format!("a chain {} deep", shape.maps * 100));
+    row(
+        "`show`, at its end",
+        &store.cera(&["show", &store::id(shape.maps - 1, 99)]),
+        "`git status`",
+        &status(&store),
+        5,
+    );
+    store.revise(0);
+    row("`check --staged`, its root revised", &store.cera(CHECK_STAGED).exits(1), "`git status`", &status(&store), 15);
+}
+
+fn files(shrink: usize) {
+    let (store, _) = Store::sealed(Shape { maps: 100, entries: 10, prose: 540, is_chain: false });
+    store.add_files(100_000 / shrink);
+    store.stage("other/7/7.txt", "Changed.\n");
+    row(
+        &format!("`check --staged`, {} other files", 100_000 / shrink),
+        &store.cera(CHECK_STAGED),
+        "`git status`",
+        &status(&store),
+        15,
+    );
+}
