@@ -3,7 +3,9 @@
 mod assess;
 mod check;
 mod checkpoint;
+mod completions;
 mod context;
+mod distill;
 mod doctor;
 mod export;
 mod init;
@@ -84,6 +86,8 @@ enum Command {
     Resume(resume::Args),
     /// Curate the index: promote what matters, through a pull request
     Integrate(integrate::Args),
+    /// Turn a past conversation into a draft
+    Distill(distill::Args),
     /// Run the gate
     Check(check::Args),
     /// Write the record out in another format
@@ -98,6 +102,10 @@ enum Command {
     Revert(revert::Args),
     /// Blank a secret in records that are committed
     Redact(redact::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
+    /// Print the manual page
+    Man(completions::ManArgs),
 }
 
 impl Command {
@@ -128,6 +136,9 @@ impl Command {
             Self::Log(args) => args.run(context),
             Self::Resume(args) => args.run(context),
             Self::Integrate(args) => args.run(context),
+            Self::Distill(args) => args.run(context),
+            Self::Completions(args) => args.run(context),
+            Self::Man(args) => args.run(context),
             Self::Check(args) => args.run(context),
             Self::Export(args) => args.run(context),
             Self::Init(args) => args.run(context),

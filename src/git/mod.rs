@@ -8,6 +8,7 @@ mod changes;
 mod command;
 mod refs;
 mod revert;
+mod settings;
 mod tree;
 mod write;
 

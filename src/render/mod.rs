@@ -3,6 +3,7 @@
 pub mod ci;
 pub mod convert;
 mod diff;
+pub mod distill;
 pub mod entries;
 pub mod findings;
 pub mod integration;

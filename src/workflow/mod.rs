@@ -20,4 +20,4 @@ pub mod review;
 mod staging;
 pub mod status;
 
-pub use self::project::Project;
+pub use self::project::{Project, fresh_session, today};

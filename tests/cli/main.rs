@@ -5,6 +5,7 @@
 mod checkouts;
 mod ci;
 mod curating;
+mod distill;
 mod drafts;
 mod eips;
 mod export;
@@ -16,6 +17,7 @@ mod harness;
 mod hooks;
 mod index;
 mod integrate;
+mod manual;
 mod pipeline;
 mod push;
 mod reading;

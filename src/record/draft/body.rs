@@ -13,12 +13,34 @@ use crate::record::{Problem, Section, seal};
 /// Comments that begin like this are the template's guidance, and are not sealed.
 const GUIDANCE: &str = "<!-- cera:";
 
+/// A chat says a few words before and after the fence that holds a draft. `filled` is the lines that are not blank.
+fn without_pleasantries<'a>(all: &[Numbered<'_>], filled: &'a [usize]) -> &'a [usize] {
+    let is_fence = |at: &usize| all[*at].1.starts_with("```");
+    let is_idle = |lines: &[usize]| {
+        let says_nothing = |line: &str| {
+            !line.trim_start().starts_with(['#', '-', '*', '+']) && super::names::id_within(line).is_none()
+        };
+        lines.len() <= 3 && lines.iter().all(|at| says_nothing(all[*at].1))
+    };
+    let Some((open, close)) = filled.iter().position(is_fence).zip(filled.iter().rposition(is_fence)) else {
+        return filled;
+    };
+    let marks = filled[open..close].iter().filter(|at| all[**at].1.trim() == "+++").count();
+    let holds_draft =
+        open > 0 && marks >= 2 && all[filled[open + 1]].1.trim() == "+++" && all[filled[close - 1]].1.trim() != "+++";
+    if holds_draft && is_idle(&filled[..open]) && is_idle(&filled[close + 1..]) {
+        &filled[open..=close]
+    } else {
+        filled
+    }
+}
+
 /// Numbers the lines, leaving out a code fence around the draft or its front matter, and a copied seal.
 pub fn unwrap<'a>(text: &'a str, problems: &mut Vec<Problem>) -> Vec<Numbered<'a>> {
     let text = seal::split(text).map_or(text, |(body, _)| body);
     let mut all: Vec<Numbered<'_>> = (1..).zip(text.split('\n')).collect();
     let filled: Vec<usize> = (0..all.len()).filter(|at| !all[*at].1.trim().is_empty()).collect();
-    let [first, inner @ ..] = filled.as_slice() else { return all };
+    let [first, inner @ ..] = without_pleasantries(&all, &filled) else { return all };
     let closes = |at: &usize| {
         let mut scanner = Scanner::default();
         matches!(scanner.classify(all[*first].1), Line::FenceOpen(_))

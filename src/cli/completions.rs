@@ -1,0 +1,50 @@
+//! `cera completions` and `cera man`.
+
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+
+use super::Cli;
+use super::context::{Context, Outcome, print};
+use crate::error::{At, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+#[derive(clap::Args)]
+pub struct ManArgs {
+    /// Write a page for each command into DIR, instead of printing the main one
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+fn answer(context: &Context, text: &[u8]) -> Result<Outcome> {
+    let text = String::from_utf8_lossy(text);
+    if context.format == super::context::Format::Json {
+        return context.answer(true, || serde_json::json!({ "text": text }), |_| ());
+    }
+    context.conclude(true, || print(std::io::stdout(), &text))
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "cera", &mut script);
+        answer(context, &script)
+    }
+}
+
+impl ManArgs {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let mut page = Vec::new();
+        match self.output.map(|dir| context.dir.join(dir)) {
+            Some(dir) => std::fs::create_dir_all(&dir)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir))
+                .at("write to", &dir)?,
+            None => clap_mangen::Man::new(Cli::command()).render(&mut page).at("write", "the page".as_ref())?,
+        }
+        answer(context, &page)
+    }
+}

@@ -1,0 +1,60 @@
+//! `cera distill`.
+
+use std::path::PathBuf;
+
+use super::context::{Context, Outcome, to_stderr};
+use super::values::Secrets;
+use crate::convert::distill::{self, Options};
+use crate::error::Result;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With no model set up, it prints a prompt to paste into any chat; give the reply to `cera checkpoint -`.\n\
+                        To set one up: git config --global cera.model.NAME.command \"a command that reads a prompt and prints a reply\""
+)]
+pub struct Args {
+    /// A Claude Code transcript, a ChatGPT or Claude data export, plain text, a folder of those, or `-`
+    path: PathBuf,
+    /// Only the conversations with TEXT in their title or source
+    #[arg(long, value_name = "TEXT")]
+    conversation: Option<String>,
+    /// Take them all, even if there are more than ten
+    #[arg(long)]
+    all: bool,
+    /// Print the prompt, even if a model is set up
+    #[arg(long, conflicts_with = "model")]
+    prompt: bool,
+    /// Use this model only
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Split a conversation so that no prompt is longer than this
+    #[arg(long, value_name = "N")]
+    max_chars: Option<usize>,
+    /// Blank what looks like a secret, instead of stopping
+    #[arg(long)]
+    mask_secrets: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let options = Options {
+            choice: self.conversation,
+            all: self.all,
+            only_prompt: self.prompt,
+            model: self.model,
+            max_chars: self.max_chars,
+            allow_secrets: self.secrets.allowed,
+            mask_secrets: self.mask_secrets,
+        };
+        let done =
+            distill::distill(context.project()?, &self.path, &options, &|text| to_stderr(|page| _ = page.line(text)))?;
+        let ok = !done.iter().any(|one| matches!(one.outcome, distill::Outcome::Failed(..)));
+        let outcome =
+            context.answer(ok, || api::distill::distilled(&done), |page| render::distill::results(page, &done))?;
+        context.remark(|page| render::distill::next_steps(page, &done));
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,327 @@
+//! `cera distill`: from a past conversation to a draft. It never seals or commits.
+
+mod conversation;
+mod models;
+mod prompt;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+pub use self::conversation::Conversation;
+use self::models::Model;
+use self::prompt::Prompts;
+use crate::disk;
+use crate::error::{At, Error, Result};
+use crate::provenance::finding::{Finding, Rule, counted, listed};
+use crate::provenance::sealing::{self, Request};
+use crate::provenance::{Facts, State};
+use crate::recall::list::Filter;
+use crate::recall::search;
+use crate::record::draft::{self, Draft};
+use crate::record::layout::DRAFTS;
+use crate::record::secrets;
+use crate::store::Snapshot;
+use crate::workflow::{Project, drafts, fresh_session, today};
+
+/// More conversations than this are taken only when all are asked for.
+const AT_ONCE: usize = 10;
+/// The size of a prompt where nothing says otherwise. Most chats accept a message this long.
+const USUAL_CHARS: usize = 60_000;
+/// A model gets its problems fed back this many times before the next is tried.
+const RETRIES: usize = 2;
+const KNOWN_ENTRIES: usize = 12;
+
+#[derive(Default)]
+pub struct Options {
+    /// Part of a title or a source.
+    pub choice: Option<String>,
+    pub all: bool,
+    pub only_prompt: bool,
+    pub model: Option<String>,
+    pub max_chars: Option<usize>,
+    pub allow_secrets: Vec<String>,
+    pub mask_secrets: bool,
+}
+
+pub struct Distilled {
+    pub conversation: Conversation,
+    pub outcome: Outcome,
+}
+
+pub enum Outcome {
+    /// Messages to paste into one chat.
+    Prompts(Vec<String>),
+    Draft(PathBuf),
+    NothingToRecord,
+    /// No model gave a valid reply. The last attempt is kept here.
+    Failed(PathBuf, Vec<Finding>),
+}
+
+/// `tell` hears which command is about to get the text, and how each attempt went.
+pub fn distill(project: &Project, path: &Path, options: &Options, tell: &dyn Fn(String)) -> Result<Vec<Distilled>> {
+    let snapshot = project.view(None)?;
+    let mut models = if options.only_prompt { Vec::new() } else { models::configured(&project.repo)? };
+    if let Some(name) = &options.model {
+        models.retain(|model| model.name == *name);
+        models.first().ok_or_else(|| {
+            Error::new(format!("no model is called `{name}`"))
+                .hint(format!("set cera.model.{name}.command with `git config`"))
+        })?;
+    }
+    let mut conversations = chosen(project, &snapshot, read(project, path)?, options)?;
+    screen(&mut conversations, options)?;
+    let largest = models.iter().map(|model| model.most.unwrap_or(USUAL_CHARS.max(model.least.unwrap_or(0) * 2))).max();
+    let most = options.max_chars.or(largest).unwrap_or(USUAL_CHARS);
+    let mut done = Vec::new();
+    for conversation in conversations {
+        let prompts =
+            Prompts { known: known(&snapshot, &conversation)?, conversation: &conversation, session: fresh_session()? };
+        let parts = prompts.parts(most).map_err(|least| {
+            Error::new(format!("a prompt of {most} characters leaves no room for the conversation"))
+                .hint(format!("allow at least {least}"))
+        })?;
+        project.repo.intact()?;
+        let outcome = if models.is_empty() {
+            Outcome::Prompts(prompts.to_paste(&parts))
+        } else {
+            Router { project, snapshot: &snapshot, models: &models, prompts, tell }.run(&parts)?
+        };
+        done.push(Distilled { conversation, outcome });
+    }
+    Ok(done)
+}
+
+fn read(project: &Project, path: &Path) -> Result<Vec<Conversation>> {
+    let notice = |text| project.notice(text);
+    let found = if path.as_os_str() == "-" {
+        let mut bytes = Vec::new();
+        std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes).at("read", "standard input".as_ref())?;
+        let mut found = conversation::parse("-", &bytes, &notice)?;
+        found.sort_by_key(|conversation| conversation.began);
+        found
+    } else {
+        conversation::read(&project.repo.cwd.join(path), &notice)?
+    };
+    if found.is_empty() {
+        return Err(Error::new(format!("{} holds no conversation", path.display()))
+            .hint("give a transcript, a data export or a text file"));
+    }
+    Ok(found)
+}
+
+fn chosen(
+    project: &Project,
+    snapshot: &Snapshot,
+    mut all: Vec<Conversation>,
+    options: &Options,
+) -> Result<Vec<Conversation>> {
+    if let Some(choice) = options.choice.as_ref().map(|choice| choice.to_lowercase()) {
+        all.retain(|one| [&one.title, &one.source].iter().any(|text| text.to_lowercase().contains(&choice)));
+        all.first().ok_or_else(|| Error::new(format!("no conversation has `{choice}` in its title or source")))?;
+    }
+    let mut sources: HashSet<String> =
+        snapshot.records().iter().filter_map(|record| record.front.source.clone()).collect();
+    for waiting in drafts::waiting(project)? {
+        sources.extend(draft::decode(&disk::read(&waiting)?).ok().and_then(|text| Draft::read(&text).front.source));
+    }
+    let (count, known) = (all.len(), all.iter().filter(|one| sources.contains(&one.source)).count());
+    if known > 0 {
+        let fate = if count > 1 { ", and passed over" } else { "; this makes another" };
+        project.notice(format!(
+            "{} a map or a draft already{fate}",
+            counted(known, "conversation has", "conversations have")
+        ));
+    }
+    all.retain(|one| count == 1 || !sources.contains(&one.source));
+    if all.len() > AT_ONCE && !options.all {
+        let line = |one: &Conversation| {
+            format!(
+                "\n  {}  {}  {}",
+                one.date().unwrap_or_default(),
+                crate::record::lines::one_line(&one.title),
+                one.source
+            )
+        };
+        let error = Error::new(format!(
+            "there are {} conversations, and not all may belong to this project:{}",
+            all.len(),
+            all.iter().map(line).collect::<String>()
+        ));
+        return Err(error.hint("choose by title or source with --conversation TEXT, or pass --all"));
+    }
+    Ok(all)
+}
+
+/// No text leaves before all of it has been scanned.
+fn screen(conversations: &mut [Conversation], options: &Options) -> Result<()> {
+    let mut findings = Vec::new();
+    for Conversation { title, source, turns, .. } in conversations {
+        // A key may run over several paragraphs, so the turns are scanned as one text.
+        let mut whole = turns.join("\n\n");
+        for text in [&mut whole, title] {
+            let found = secrets::scan(text, &options.allow_secrets);
+            for secret in found.iter().rev() {
+                text.replace_range(secret.span.clone(), "[REDACTED]");
+            }
+            let hint = |id: &str| {
+                format!("pass --mask-secrets to send it blanked, or `--allow-secret {id}` if it is no secret")
+            };
+            findings.extend(
+                found.iter().map(|secret| Finding { line: None, ..Finding::secret(source, secret, hint(&secret.id)) }),
+            );
+        }
+        if whole != turns.join("\n\n") {
+            *turns = whole.split("\n\n").map(str::to_owned).collect();
+        }
+    }
+    if findings.is_empty() || options.mask_secrets {
+        return Ok(());
+    }
+    crate::provenance::finding::tidy(&mut findings);
+    Err(Error::refused("nothing was sent or printed", findings))
+}
+
+/// The live entries that the conversation's commonest words lead to.
+fn known(snapshot: &Snapshot, conversation: &Conversation) -> Result<Vec<String>> {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for word in conversation
+        .turns
+        .iter()
+        .flat_map(|turn| turn.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| word.len() > 4 && *word != "HUMAN")
+    {
+        *counts.entry(word.to_lowercase()).or_default() += 1;
+    }
+    let mut words: Vec<(String, usize)> = counts.into_iter().collect();
+    words.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
+    let words: Vec<&str> = words.iter().take(40).map(|(word, _)| word.as_str()).collect();
+    if words.is_empty() {
+        return Ok(Vec::new());
+    }
+    let filter = Filter { states: vec![State::Live], ..Filter::default() };
+    let found = search::search(snapshot, &words.join(" "), &filter, Some(KNOWN_ENTRIES))?;
+    Ok(found.hits.iter().map(|hit| format!("{}: {}", hit.card.id, hit.card.entry().title)).collect())
+}
+
+struct Router<'a> {
+    project: &'a Project,
+    snapshot: &'a Snapshot,
+    models: &'a [Model],
+    prompts: Prompts<'a>,
+    tell: &'a dyn Fn(String),
+}
+
+/// A draft as far as it has got.
+#[derive(Clone)]
+struct Progress {
+    front: crate::record::front::Front,
+    body: String,
+}
+
+impl Progress {
+    fn text(&self) -> String {
+        format!("{}\n{}\n", self.front.markdown(), self.body.trim())
+    }
+}
+
+impl Router<'_> {
+    fn run(&self, parts: &[String]) -> Result<Outcome> {
+        let mut progress = Progress { front: self.prompts.front(), body: String::new() };
+        let save = |ending: &str, progress: &Progress| {
+            let path =
+                disk::inside(self.project.repo.root()?, &format!("{DRAFTS}/{}-V01.{ending}", self.prompts.session))?;
+            disk::write(&path, progress.text()).map(|()| path)
+        };
+        for (at, part) in parts.iter().enumerate() {
+            let what = if parts.len() > 1 { format!("part {} of {} of ", at + 1, parts.len()) } else { String::new() };
+            match self.part(&progress, part, &format!("{what}\"{}\"", progress.front.focus))? {
+                (next, problems) if problems.is_empty() => progress = next,
+                (last, problems) => return Ok(Outcome::Failed(save("md.refused", &last)?, problems)),
+            }
+        }
+        Ok(if progress.body.trim().is_empty() {
+            Outcome::NothingToRecord
+        } else {
+            Outcome::Draft(save("md", &progress)?)
+        })
+    }
+
+    /// Tries each model that takes a prompt of this size, and returns the last attempt with its problems.
+    fn part(&self, progress: &Progress, part: &str, what: &str) -> Result<(Progress, Vec<Finding>)> {
+        let prompt = self.prompts.for_command(part, &progress.body);
+        let size = prompt.chars().count();
+        let mut willing: Vec<&Model> = self.models.iter().filter(|model| model.takes(size)).collect();
+        // The last part of a long conversation may be too short for the only model that could take the others.
+        if willing.is_empty() {
+            willing.extend(self.models.iter().filter(|model| model.most.is_none_or(|most| size <= most)));
+        }
+        let names: Vec<&String> = self.models.iter().map(|model| &model.name).collect();
+        let unheard = Finding::new(
+            Rule::Malformed,
+            format!("no reply came from {} to a prompt of {size} characters", listed(&names)),
+            "check the commands and their maxChars",
+        );
+        let mut last = (progress.clone(), vec![unheard]);
+        for model in willing {
+            let mut asked = prompt.clone();
+            for _ in 0..=RETRIES {
+                (self.tell)(format!(
+                    "Sending {what} ({} characters) to {}: {}",
+                    asked.chars().count(),
+                    model.name,
+                    model.command
+                ));
+                let reply = match model.ask(&self.project.repo.cwd, &asked) {
+                    Ok(reply) => reply,
+                    Err(error) => {
+                        (self.tell)(format!("No reply from {}: {error}", model.name));
+                        break;
+                    }
+                };
+                last = self.extended(progress, &reply);
+                if last.1.is_empty() {
+                    return Ok(last);
+                }
+                (self.tell)(format!("The reply has {}.", counted(last.1.len(), "problem", "problems")));
+                let problems: Vec<String> =
+                    last.1.iter().map(|finding| format!("{}: {}", finding.message, finding.hint)).collect();
+                asked = prompt::retry(&prompt, &reply, &problems, model.most.unwrap_or(usize::MAX));
+            }
+        }
+        self.project.repo.intact().map(|()| last)
+    }
+
+    /// The draft with a reply added, and what sealing would refuse in it.
+    fn extended(&self, progress: &Progress, reply: &str) -> (Progress, Vec<Finding>) {
+        let (front, body) = prompt::unwrapped(reply);
+        if body.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case("nothing") {
+            return (progress.clone(), Vec::new());
+        }
+        let mut next = Progress { body: format!("{}\n\n{body}", progress.body), ..progress.clone() };
+        // The date, the source and the session are facts, and not the model's to change.
+        if let Some(front) = front.filter(|front| !front.focus.is_empty() && progress.body.is_empty()) {
+            (next.front.focus, next.front.mode, next.front.tags) = (front.focus, front.mode, front.tags);
+        }
+        let (draft, today) = (Draft::read(&next.text()), today());
+        let request = Request {
+            path: "the reply",
+            author: "distill",
+            today: &today,
+            fresh: self.prompts.session.clone(),
+            is_note: false,
+            amend: false,
+            unpinned: &[],
+        };
+        let mut problems = sealing::seal(self.snapshot, &draft, &request).err().unwrap_or_default();
+        problems.retain(Finding::is_error);
+        let new: Vec<_> = draft.entries().skip(Draft::read(&progress.text()).entries().count()).collect();
+        let complain = |message: &str, hint: &str| Finding::new(Rule::Malformed, message, hint);
+        if new.is_empty() && problems.is_empty() {
+            problems.push(complain("the reply has no entry", "write headings such as `### DEC-1: a title`"));
+        }
+        if new.iter().any(|entry| prompt::is_example(&entry.title)) {
+            problems.push(complain("the reply repeats the example", "record the conversation instead"));
+        }
+        (next, problems)
+    }
+}

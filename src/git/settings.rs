@@ -1,0 +1,33 @@
+//! Settings that name commands to run, which only the user may make.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Repo;
+use crate::error::{Error, Result};
+
+impl Repo {
+    /// The keys that match a pattern, with their values. One that a tracked file supplies, as through
+    /// `include.path`, is an error: anyone who can commit could have written it.
+    pub fn own_settings(self: &Arc<Self>, pattern: &str) -> Result<Vec<(String, String)>> {
+        let listed =
+            self.git().args(["config", "--show-origin", "-z", "--get-regexp", pattern]).answer()?.unwrap_or_default();
+        let (root, tracked) = (self.root()?, self.staged()?);
+        let mut settings = Vec::new();
+        for [origin, setting] in listed.split('\0').collect::<Vec<_>>().as_chunks().0 {
+            let (key, value) = setting.split_once('\n').unwrap_or((setting, ""));
+            let file = origin.strip_prefix("file:").and_then(|file| root.join(file).canonicalize().ok());
+            let inside = file.as_ref().and_then(|file| file.strip_prefix(root).ok()).map(Path::to_string_lossy);
+            if let Some(path) =
+                inside.map(|path| path.replace('\\', "/")).filter(|path| tracked.or_fault(tracked.find(path)).is_some())
+            {
+                let hint = format!("move it to your own configuration with `git config --global {key} …`");
+                return Err(
+                    Error::new(format!("{key} comes from the tracked file {path}, so it will not be used")).hint(hint)
+                );
+            }
+            settings.push((key.to_owned(), value.to_owned()));
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,52 @@
+//! `distill`.
+
+use super::findings::{Answer, findings};
+use super::page::{Page, Tone, clipped};
+use crate::convert::distill::{Distilled, Outcome};
+
+/// The prompts, or the paths of the drafts.
+pub fn results(page: &mut Page, done: &[Distilled]) {
+    for (at, one) in done.iter().enumerate() {
+        match &one.outcome {
+            Outcome::Prompts(messages) => {
+                for (part, message) in messages.iter().enumerate() {
+                    if done.len() > 1 || messages.len() > 1 {
+                        page.heading(format!(
+                            "======== Chat {} of {}, message {} of {} ========",
+                            at + 1,
+                            done.len(),
+                            part + 1,
+                            messages.len()
+                        ));
+                    }
+                    page.block("", Tone::Plain, message.trim_start());
+                }
+            }
+            Outcome::Draft(path) => _ = page.line(path.display()),
+            Outcome::NothingToRecord | Outcome::Failed(..) => {}
+        }
+    }
+}
+
+pub fn next_steps(page: &mut Page, done: &[Distilled]) {
+    for one in done {
+        let title = clipped(&one.conversation.title, 60);
+        match &one.outcome {
+            Outcome::NothingToRecord => _ = page.line(format!("The model found nothing to record in \"{title}\".")),
+            Outcome::Failed(path, problems) => {
+                findings(page, problems, Answer::InDraft);
+                page.gap().line(format!(
+                    "No model gave a valid map of \"{title}\". The last attempt is kept as {}",
+                    path.display()
+                ));
+            }
+            Outcome::Prompts(_) | Outcome::Draft(_) => {}
+        }
+    }
+    if done.iter().any(|one| matches!(one.outcome, Outcome::Prompts(_))) {
+        page.gap().line("Paste the above into a chat. Read the reply, then give it to `cera checkpoint -`, or save it and name the file.");
+    }
+    if done.iter().any(|one| matches!(one.outcome, Outcome::Draft(_))) {
+        page.gap().line("A model wrote this, so read it against the conversation. Then run `cera checkpoint FILE`.");
+    }
+}
