@@ -149,7 +149,9 @@ fn transcript(name: &str, all: &str, notice: &dyn Fn(String)) -> Conversation {
 }
 
 fn opening(turns: &[String]) -> String {
-    let first = turns.first().map_or("", |turn| turn.trim_start_matches("HUMAN: "));
+    let first = turns.first().map_or("", |turn| {
+        turn.split_once(": ").filter(|(speaker, _)| speaker.len() < 16).map_or(turn, |(_, said)| said)
+    });
     first.split_whitespace().take(10).collect::<Vec<_>>().join(" ").chars().take(80).collect()
 }
 
