@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::reading;
+use super::{findings, integration, reading};
 use crate::convert::export::Whole;
 use crate::convert::export::output::{BLANK_STAMP, Written};
+use crate::convert::import::{Remark, Report};
 use crate::recall::sessions::Row;
+use crate::record::Record;
+use crate::record::id::CheckpointId;
 
 pub fn whole(whole: &Whole) -> Value {
     let session = |row: &Row| {
@@ -50,4 +53,29 @@ pub fn whole(whole: &Whole) -> Value {
 
 pub fn written(written: &Written) -> Value {
     json!({ "path": written.path.to_string_lossy(), "files": written.files })
+}
+
+pub fn imported(report: &Report) -> Value {
+    let map = |map: &Record| {
+        json!({
+            "session": map.checkpoint().map(CheckpointId::session),
+            "version": map.checkpoint().map(CheckpointId::version),
+            "path": map.path,
+            "source": map.front.source,
+            "ids": map.entries().map(|entry| &entry.id).collect::<Vec<_>>(),
+        })
+    };
+    let remarks = |all: &[Remark]| -> Value {
+        all.iter().map(|one| json!({ "path": one.path, "line": one.line, "message": one.message })).collect()
+    };
+    json!({
+        "maps": report.maps.iter().map(|record| map(record)).collect::<Value>(),
+        "commit": report.commit.map(|commit| commit.to_string()),
+        "unchanged": report.unchanged,
+        "skipped": remarks(&report.skipped),
+        "unplaced": remarks(&report.remarks),
+        "index": report.index,
+        "integration": report.integration.as_ref().map(integration::finished),
+        "findings": findings(&report.findings),
+    })
 }

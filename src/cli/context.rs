@@ -23,6 +23,7 @@ pub enum Format {
     #[value(aliases = ["codequality", "code-quality"])]
     Gitlab,
     Github,
+    Cera,
     #[value(alias = "graphviz")]
     Dot,
     Mermaid,
@@ -31,7 +32,7 @@ pub enum Format {
 
 impl Format {
     pub fn is_for_export(self) -> bool {
-        matches!(self, Self::Dot | Self::Mermaid | Self::Html)
+        matches!(self, Self::Cera | Self::Dot | Self::Mermaid | Self::Html)
     }
 
     /// The refusal of a command that does not offer this format.

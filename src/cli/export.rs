@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use super::context::{self, Context, Format, Outcome};
 use super::values::At;
 use crate::convert::export::{self, output};
+use crate::convert::original;
 use crate::error::{Error, Result};
 use crate::recall::dossier;
 use crate::{api, render};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "With --format json, dot or mermaid, the result goes to standard output unless --output names a file.\n\
-                  With --format html, it is a folder, by default cera-site: open its index.html in a browser."
-)]
+#[command(after_help = "The default, --format cera, writes the files of a CERA chat project to cera-export/.\n\
+                  With --format json, dot or mermaid, the result goes to standard output unless --output names a file.\n\
+                  With --format html, it is a folder, by default cera-site: open its index.html in a browser.")]
 pub struct Args {
     /// The file or folder to write. Only an earlier export is ever overwritten
     #[arg(long, short, alias = "out", value_name = "PATH")]
@@ -26,6 +26,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let snapshot = self.at.view(context)?;
         match context.format {
+            Format::Text | Format::Cera => self.folder(context, "cera-export", &original::write::files(&snapshot)),
             Format::Dot => self.stream(context, &render::picture::dot(&export::picture(&snapshot))),
             Format::Mermaid => self.stream(context, &render::picture::mermaid(&export::picture(&snapshot))),
             Format::Html => self.folder(context, "cera-site", &render::site::write(&dossier::dossier(&snapshot))),

@@ -8,6 +8,7 @@ mod context;
 mod distill;
 mod doctor;
 mod export;
+mod import;
 mod init;
 mod integrate;
 mod list;
@@ -49,7 +50,7 @@ struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     dir: Option<PathBuf>,
-    /// How to print the result. Those after `json` are for `check`, and from `dot` on for `export`
+    /// How to print the result. Those after `json` are for `check`, and from `cera` on for `export`
     #[arg(long, global = true, value_enum, help_heading = "Global options")]
     format: Option<Format>,
     /// The same as --format json
@@ -90,6 +91,8 @@ enum Command {
     Distill(distill::Args),
     /// Run the gate
     Check(check::Args),
+    /// Bring in decision records, or the files of a CERA chat project
+    Import(import::Args),
     /// Write the record out in another format
     Export(export::Args),
     /// Set up cera in a project, or in a fresh clone of one
@@ -140,6 +143,7 @@ impl Command {
             Self::Completions(args) => args.run(context),
             Self::Man(args) => args.run(context),
             Self::Check(args) => args.run(context),
+            Self::Import(args) => args.run(context),
             Self::Export(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Setup(args) => args.run(context),

@@ -26,6 +26,8 @@ pub struct Front {
     pub source: Option<String>,
     pub participants: Vec<String>,
     pub allow_secrets: Vec<String>,
+    /// What `cera import` made this from, so that it can tell when that changes.
+    pub imported: Option<String>,
     /// On an index entry: the checkpoint of its origin that was last considered.
     pub origin_checkpoint: Option<CheckpointId>,
     /// The origin's fingerprint at that checkpoint.
@@ -106,6 +108,7 @@ impl Front {
         put("source", self.source.as_ref().map(quote));
         put("participants", list(&self.participants));
         put("allow-secrets", list(&self.allow_secrets));
+        put("imported", self.imported.as_ref().map(quote));
         put("origin-checkpoint", self.origin_checkpoint.as_ref().map(quote));
         put("origin-text", self.origin_text.map(quote));
         put("accepts", list(&self.accepts));

@@ -27,6 +27,7 @@ use self::front::Front;
 use self::id::{CheckpointId, EntryId};
 use self::layout::Role;
 use self::seal::{Action, Binding, Considered, Redaction};
+pub use self::sealed::read_links;
 
 /// The largest record, draft or config that is read.
 pub const MAX_FILE_BYTES: usize = 8 << 20;

@@ -237,7 +237,8 @@ fn line_of(text: &str, part: &str) -> usize {
     text[..offset_of(text, part)].matches('\n').count() + 1
 }
 
-fn read_links(kind: LinkType, mut rest: &str, links: &mut Vec<Link>) -> Option<()> {
+/// Reads the value of a link field as a sealed file spells it.
+pub fn read_links(kind: LinkType, mut rest: &str, links: &mut Vec<Link>) -> Option<()> {
     loop {
         let (target, after) = if let Some(quoted) = rest.strip_prefix('"') {
             let (text, after) = unquote(quoted, '"')?;

@@ -1,10 +1,75 @@
 //! What `import` and `export` did.
 
-use super::{Page, Tone};
+use super::findings::{Answer, findings};
+use super::{Page, Tone, integration};
 use crate::convert::export::output::Written;
-use crate::provenance::finding::counted;
+use crate::convert::import::{Remark, Report};
+use crate::provenance::finding::{Rule, counted};
+use crate::record::layout::{INDEX_BRANCH, Role};
 
 pub fn exported(page: &mut Page, written: &Written) {
     let files = counted(written.files, "file", "files");
     page.put(Tone::Good, "Wrote").line(format!(" {files} to {}", written.path.display()));
+}
+
+pub fn imported(page: &mut Page, report: &Report) {
+    let (mut new, mut revised) = (0, 0);
+    for map in &report.maps {
+        let Role::Map(name) = &map.role else { continue };
+        let is_new = name.version() == 1;
+        *(if is_new { &mut new } else { &mut revised }) += 1;
+        page.text(if is_new { "  new      " } else { "  revised  " }).put(Tone::Name, name.session());
+        page.text("  ").line(&map.front.focus);
+    }
+    for note in report.maps.iter().filter(|map| matches!(map.role, Role::Note(_))) {
+        let session = note.role.group().unwrap_or_default();
+        page.text("  note     ").put(Tone::Name, session).text("  ").line(&note.front.focus);
+    }
+    remarks(page, "Skipped", &report.skipped);
+    remarks(page, "Not placed as written", &report.remarks);
+    let (deferred, mut others): (Vec<_>, Vec<_>) = report
+        .findings
+        .iter()
+        .chain(report.integration.iter().flat_map(|it| &it.warnings))
+        .cloned()
+        .partition(|finding| finding.rule == Rule::CascadeDeferred);
+    others.retain(|finding| finding.rule != Rule::Ungrounded);
+    findings(page.gap(), &others, Answer::Named);
+    let unchanged = format!("{} unchanged", counted(report.unchanged, "file is", "files are"));
+    if report.maps.is_empty() {
+        page.gap().line(format!("No session to import: {unchanged}."));
+    } else {
+        let mut counts = vec![counted(new, "new session", "new sessions")];
+        counts.extend((revised > 0).then(|| format!("{revised} revised")));
+        counts.extend((report.unchanged > 0).then_some(unchanged));
+        let verb = if report.dry_run { "Would import" } else { "Imported" };
+        page.gap().put(Tone::Good, verb).line(format!(" {}.", counts.join("; ")));
+    }
+    if !deferred.is_empty() {
+        let links = counted(deferred.len(), "link is", "links are");
+        page.line(format!("{links} deferred, since nobody has vouched for them: `cera list --standing deferred`."));
+    }
+    let files = counted(report.index.len(), "entry or page", "entries and pages");
+    match &report.integration {
+        Some(finished) if finished.is_landed => integration::finished(page, finished),
+        Some(finished) => {
+            page.put(Tone::Good, "Committed").line(format!(" {files} of the index to {}.", finished.branch));
+            for step in finished.pushes.iter().cloned().chain(finished.link.iter().map(|link| format!("open {link}"))) {
+                page.line(format!("  {step}"));
+            }
+            page.line(format!("Open a pull request into {INDEX_BRANCH}, or run `cera integrate land`."));
+        }
+        None if report.index.is_empty() => {}
+        None => _ = page.line(format!("Would bring {files} to the index, as an integration.")),
+    }
+}
+
+fn remarks(page: &mut Page, title: &str, all: &[Remark]) {
+    if !all.is_empty() {
+        page.heading(title);
+    }
+    for Remark { path, line, message } in all {
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        page.flow("  ", "    ", |page| _ = page.put(Tone::Faint, format!("{path}{line}: ")).text(message));
+    }
 }

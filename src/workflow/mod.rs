@@ -17,7 +17,7 @@ pub mod push;
 pub mod redact;
 pub mod revert;
 pub mod review;
-mod staging;
+pub mod staging;
 pub mod status;
 
-pub use self::project::{Project, fresh_session, today};
+pub use self::project::{Project, fresh_session, not_set_up, today};

@@ -15,6 +15,7 @@ mod forge;
 mod git;
 mod harness;
 mod hooks;
+mod import;
 mod index;
 mod integrate;
 mod manual;

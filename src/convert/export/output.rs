@@ -13,7 +13,7 @@ use crate::record::digest::name_hash;
 use crate::record::lines;
 
 const MANIFEST: &str = ".cera-export";
-const STAMP: &str = "cera-export:";
+pub const STAMP: &str = "cera-export:";
 /// What a text holds in the place where [`stamped`] is to put its hash.
 pub const BLANK_STAMP: &str = "cera-export:000000000000";
 

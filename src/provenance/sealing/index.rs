@@ -103,6 +103,7 @@ pub fn curate(facts: &dyn Facts, curation: &Curation<'_>) -> Result<Curated, Vec
         parents: curation.edits.iter().flat_map(|edit| facts.group(edit.id().as_str())).collect(),
         replaces: None,
         unpinned: curation.unpinned.iter().map(|(id, premise)| (id.clone(), before.canonical(premise))).collect(),
+        splits: Vec::new(),
         findings: Vec::new(),
     };
     let (mut overlay, mut files) = (Overlay::new(facts), Vec::new());

@@ -119,7 +119,11 @@ impl Job<'_> {
                 return self.problem(line, format!("only an entry can be challenged, and `{target}` is none"), hint);
             }
             // A link that is left due may cite text that has gone.
-            (LinkType::DerivesFrom, Target::File(_)) if self.unpinned.contains(&(id.clone(), premise.clone())) => {
+            (LinkType::DerivesFrom, Target::File(_))
+                if [&self.unpinned, &self.splits]
+                    .iter()
+                    .any(|links| links.contains(&(id.clone(), premise.clone()))) =>
+            {
                 return;
             }
             (LinkType::DerivesFrom, Target::File(citation)) => return self.check_citation(id, citation, line),

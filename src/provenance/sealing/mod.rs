@@ -5,6 +5,7 @@
 //! draft in it to write pins (`pins`) and bind assessments (`verdicts`). Problems are collected,
 //! not thrown, so that the author sees them all at once.
 
+pub mod batch;
 mod files;
 pub mod index;
 mod links;
@@ -66,6 +67,7 @@ struct Job<'a> {
     parents: Vec<Arc<Record>>,
     replaces: Option<Arc<Record>>,
     unpinned: Vec<(EntryId, Target)>,
+    splits: Vec<(EntryId, Target)>,
     findings: Vec<Finding>,
 }
 
@@ -104,6 +106,7 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
         parents: Vec::new(),
         replaces: None,
         unpinned: request.unpinned.iter().map(|(name, to)| (name.expand(&session), before.canonical(to))).collect(),
+        splits: draft.splits.iter().map(|(name, of)| (name.expand(&session), before.canonical(of))).collect(),
         findings: draft.problems.iter().map(|problem| Finding::malformed(request.path, problem)).collect(),
     };
     let continues = job.place(&session, &draft.front.continues, request.amend);
@@ -139,8 +142,11 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
 
     let text = front.markdown() + &body(&blocks);
     let repeated = before.session(session.as_str()).repeated(blocks.iter().filter_map(Block::entry));
+    // An amendment takes the place of the checkpoint that declared a split.
+    let splits = [job.replaces.iter().flat_map(|old| old.splits.clone()).collect(), job.splits.clone()].concat();
     let close = |bindings: &[Binding]| {
-        let text = seal::close(text.clone(), bindings.iter().cloned().map(SealLine::Bind));
+        let splits = splits.iter().cloned().map(|(entry, of)| SealLine::Split { entry, of });
+        let text = seal::close(text.clone(), bindings.iter().cloned().map(SealLine::Bind).chain(splits));
         let text = seal::repeating(text, &repeated, request.author);
         let version = front.continues.iter().map(CheckpointId::version).max().unwrap_or(0).saturating_add(1);
         let name = CheckpointId::new(&session, version, &name_hash(&text));

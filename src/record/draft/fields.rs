@@ -303,7 +303,7 @@ fn add(entry: &mut DraftEntry, field: &FieldLine<'_>, value: &str, line: usize, 
     }
 }
 
-fn attribution(word: &str) -> Result<Attribution, String> {
+pub fn attribution(word: &str) -> Result<Attribution, String> {
     match word {
         "user" | "person" => Ok(Attribution::Human),
         "claude" | "assistant" | "model" | "agent" => Ok(Attribution::Ai),

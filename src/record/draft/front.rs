@@ -154,6 +154,7 @@ impl DraftFront {
             "participants" => front.participants = list()?,
             "author" => front.author = Some(text()?),
             "allow-secrets" => front.allow_secrets = list()?,
+            "imported" => front.imported = Some(text()?),
             "began" => self.began = list()?,
             "session" => {
                 let hint = "a session ID is S, a digit, then up to 11 letters or digits, as in \"S01\"";

@@ -13,7 +13,9 @@ mod front;
 mod links;
 mod misses;
 mod names;
+pub mod verbatim;
 
+pub use self::fields::{FieldLine, attribution, indent, link_named, tags, unbullet};
 use self::front::DraftFront;
 pub use self::front::toml_problem;
 pub use self::links::{Quoting, Reference, TypedLink};
@@ -39,6 +41,8 @@ pub struct Draft {
     pub blocks: Vec<DraftBlock>,
     /// For a cascade note: the new place of an entry's file premise.
     pub moves: Vec<(super::id::EntryId, super::entry::Target, super::citation::Citation)>,
+    /// For an import: each entry that replaces something knowing of its other successors.
+    pub splits: Vec<(Name, super::entry::Target)>,
     pub problems: Vec<Problem>,
     /// A format that this build does not know, if the draft declares one.
     pub newer: Option<i64>,
@@ -110,9 +114,11 @@ impl Draft {
         let mut problems = Vec::new();
         let numbered = body::unwrap(text, &mut problems);
         let (DraftFront { front, began, newer, keys }, rest) = front::read(&numbered, &mut problems);
-        let blocks = body::read(rest, &mut problems);
+        let (rest, passages) = verbatim::hide(rest, &mut problems);
+        let mut blocks = body::read(&rest, &mut problems);
+        verbatim::restore(&mut blocks, passages, &mut problems);
         problems.sort_by_key(|problem| problem.line);
-        (Self { front, began, blocks, moves: Vec::new(), problems, newer }, keys)
+        (Self { front, began, blocks, problems, newer, ..Self::default() }, keys)
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &DraftEntry> {

@@ -12,12 +12,14 @@ mod folder;
 pub mod inbox;
 mod log;
 mod plan;
+mod receive;
 mod request;
 mod state;
 
 use std::path::PathBuf;
 
 pub use self::plan::Plan;
+pub use self::receive::Delivery;
 use self::state::State;
 use super::{Project, index};
 use crate::disk;

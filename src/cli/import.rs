@@ -1,0 +1,39 @@
+//! `cera import`.
+
+use std::path::PathBuf;
+
+use super::context::{Context, Outcome};
+use super::values::Secrets;
+use crate::convert::import::{self, Options};
+use crate::error::Result;
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It reads architecture decision records, and CERA's SESSION_MAP, CERA_INDEX and PROJECT_MEMORY files. \
+                        Run it again after they change."
+)]
+pub struct Args {
+    /// A folder, or one file
+    path: PathBuf,
+    /// Say what would be imported, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Put off the assessment of whatever a changed file makes due
+    #[arg(long, value_name = "REASON")]
+    defer: Option<String>,
+    /// Land an imported index, without a pull request
+    #[arg(long)]
+    land: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let Self { path, dry_run, defer, land, secrets } = self;
+        let options = Options { dry_run, defer, land, allow_secrets: secrets.allowed };
+        let report = import::import(context.project()?, &context.dir.join(path), &options)?;
+        context.answer(true, || api::convert::imported(&report), |page| render::convert::imported(page, &report))
+    }
+}

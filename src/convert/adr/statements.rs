@@ -1,0 +1,202 @@
+//! What a record says of the records that it names.
+//!
+//! A verb counts only if the record itself is its subject: in metadata, at the start of a sentence, or
+//! after "This ADR". Retiring a decision by mistake does the most harm, so doubt weakens a link.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::document::Passage;
+use super::references::{Log, Named};
+use crate::convert::import::Haul;
+use crate::convert::text::{key, pattern};
+
+/// In the order in which one statement outranks another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    Mentions,
+    RestsOn,
+    Replaces,
+    ReplacesPart,
+}
+
+/// Which of the two records does the replacing or resting.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Agent {
+    This,
+    Other,
+    /// "Superseded: 12" could mean either, but it is the later that replaces the earlier.
+    Later,
+}
+
+type Verb = (Relation, Agent);
+
+const MENTION: Verb = (Relation::Mentions, Agent::This);
+
+/// Of two that start at one word, the first counts.
+const VERBS: &[(Verb, &str)] = &[
+    (
+        (Relation::Replaces, Agent::Other),
+        "(?:super[sc]e+ded|replaced|overrid+en|obsoleted|deprecated|reverted|reversed|obsolete)(?: [a-z0-9]+){0,5}? (?:by|in favou?r of)\
+         |super[sc]ededby|successor|(?:ersetzt|abgelöst) (?:durch|von)|remplacée? par|(?:reemplazad|su[bs]+titu[ií]d)[oa] (?:por|pel[oa])\
+         |sostituit[oa] da|vervangen door|замен[её]н[ао]?",
+    ),
+    ((Relation::Replaces, Agent::Later), "super[sc]e+ded|replaced|ersetzt"),
+    (
+        (Relation::Replaces, Agent::This),
+        "super[sc]e+d(?:es?|ing)|replaces|overrides|obsoletes|deprecates|reverses|reverts|remplace|reemplaza|sustituye|substitui\
+         |sostituisce|vervangt|заменяет|取代|替代",
+    ),
+    (
+        (Relation::RestsOn, Agent::Other),
+        "(?:amended|extended|refined|completed|complemented|supplemented|clarified|updated|modified|revised) (?:by|in)|required by\
+         |(?:ergänzt|erweitert|geändert) durch|(?:complété|amendé|modifié)e? par",
+    ),
+    (
+        (Relation::RestsOn, Agent::This),
+        "amends|extends|refines|completes|complements|supplements|clarifies|updates|modifies|revises|requires|implements\
+         |(?:amendment|update|extension|refinement) (?:to|of)|(?:depends|builds|based|relies) (?:up)?on|(?:derive[sd]|follows) from\
+         |dependencies|ergänzt|erweitert|basiert auf|complète|amende|dépend de|depende de|extiende|complementa|дополняет",
+    ),
+    (MENTION, "relate[sd]?(?: to)?|see also|alternatives?|conflicts"),
+];
+
+static VERB: LazyLock<Regex> = LazyLock::new(|| {
+    let groups: Vec<String> = VERBS.iter().map(|(_, words)| format!("({words})")).collect();
+    pattern(&format!(r"\b(?:{})\b", groups.join("|")))
+});
+static PARTLY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(?:parts?|partly|partial(?:ly)?|mostly|largely|except|sections?|portions?|teil(?:weise|e)?|partiellement|parcialmente|частично)\b|部分",
+    )
+});
+static UNSURE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:not|never|nor|t|may|might|will|would|could|should|if|to be|nicht|pas)\b"));
+static SENTENCE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[.;!?][*_]*\s|\n[\s*_]*[A-Z]"));
+
+/// Words that may stand before a verb, or between it and a record, without changing what is said.
+const FILLER: &str = "this the adr adrs decision decisions record records document proposal it is was has been now also fully \
+                      entirely completely hereby then later note warning status accepted deprecated obsolete and both see a \
+                      previous earlier older old link xref doc ref partly partially in part et und y le la el dieser diese wurde";
+
+fn is_filler(words: &str) -> bool {
+    words
+        .split_whitespace()
+        .all(|word| word.starts_with(|c: char| c.is_ascii_digit()) || FILLER.split(' ').any(|known| known == word))
+}
+
+/// The last verb in `text`, with the words of its clause before it and all the words after it.
+fn last_verb(text: &str) -> Option<(Verb, String, String)> {
+    let words = key(text);
+    let found = VERB.captures_iter(&words).last()?;
+    let (verb, place) = VERBS.iter().zip(found.iter().skip(1)).find_map(|((verb, _), group)| Some((*verb, group?)))?;
+    let first = place.as_str().split(' ').next().unwrap_or_default();
+    let clause = text.rsplit([',', ':', '|', '(', ')', '—', '–', '→']).map(key).find(|clause| clause.contains(first));
+    let before = clause.and_then(|clause| Some(clause[..clause.rfind(first)?].to_owned())).unwrap_or_default();
+    Some((verb, before, words[place.end()..].to_owned()))
+}
+
+/// What the verb in `gap`, the text before a reference, says of it.
+fn said(gap: &str, is_declared: bool) -> Option<Verb> {
+    let ((relation, agent), before, after) = last_verb(gap)?;
+    let opening = key(gap).split_whitespace().take(2).collect::<Vec<_>>().join(" ");
+    let is_subject = is_filler(&before)
+        && (is_declared || is_filler(&opening) || VERB.find(&key(gap)).is_some_and(|verb| verb.start() == 0));
+    Some(match relation {
+        _ if UNSURE.is_match(&before) || (!is_subject && !is_declared) => MENTION,
+        // "The retry rule is superseded by", or "Supersedes the retry rule of".
+        Relation::Replaces if !is_subject || (agent == Agent::This && !is_filler(&after)) => {
+            (Relation::ReplacesPart, agent)
+        }
+        Relation::RestsOn if !is_declared && !is_filler(&after) => MENTION,
+        _ => (relation, agent),
+    })
+}
+
+/// Each statement of the record at `own`, as (newer or dependent record, relation, other record).
+pub fn of(log: &Log<'_>, own: usize, haul: &mut Haul) -> Vec<(usize, Relation, usize)> {
+    let file = log.documents[own].file;
+    let mut all = Vec::new();
+    for passage in &log.documents[own].passages {
+        for (line, (relation, agent), named) in read(log, own, passage) {
+            let remark = match named {
+                Named::Record(other, remark) => {
+                    let is_agent = agent == Agent::This || (agent == Agent::Later && own > other);
+                    all.extend((other != own).then_some(if is_agent {
+                        (own, relation, other)
+                    } else {
+                        (other, relation, own)
+                    }));
+                    remark
+                }
+                Named::Lost(why) => Some(format!("{why}, so no link was made")),
+                Named::Outside(target)
+                    if relation >= Relation::Replaces || (relation == Relation::RestsOn && passage.is_declared) =>
+                {
+                    Some(format!("`{target}` is not a record of this log, so no link was made"))
+                }
+                _ => None,
+            };
+            if let Some(remark) = remark.filter(|_| file.is_chosen) {
+                haul.remark(&file.name, line, remark);
+            }
+        }
+    }
+    all
+}
+
+fn read(log: &Log<'_>, own: usize, passage: &Passage) -> Vec<(usize, Verb, Named)> {
+    let text = log.inlined(own, &passage.text);
+    let references = log.find(own, &text);
+    // A link's text is a title, which may hold any verb or full stop.
+    let mut plain = text.clone();
+    for (range, _) in references.iter().filter(|(_, named)| !matches!(named, Named::Number(_))) {
+        plain.replace_range(range.clone(), &"\u{1}".repeat(range.len()));
+    }
+    let ends = SENTENCE_END.find_iter(&plain).map(|end| end.start() + 1);
+    let bounds: Vec<usize> = [0].into_iter().chain(ends).chain([plain.len()]).collect();
+    let led = said(&passage.lead, passage.is_declared)
+        .filter(|_| last_verb(&passage.lead).is_some_and(|(.., after)| is_filler(&after)));
+    let (mut found, mut previous) = (Vec::new(), None::<(usize, Verb, bool)>);
+    for (range, named) in references {
+        let sentence = bounds.partition_point(|bound| *bound <= range.start);
+        let (start, end) = (bounds[sentence - 1], bounds[sentence]);
+        let earlier = previous.filter(|(at, ..)| *at > start);
+        let gap = &plain[earlier.map_or(start, |(at, ..)| at)..range.start];
+        let is_joined = is_filler(&key(gap.rsplit(')').next().unwrap_or(gap)));
+        let verb = match earlier {
+            // "[35] also supersedes [26]" speaks of two other records.
+            Some((_, verb, false)) => is_joined.then_some(verb),
+            Some((_, verb, _)) => said(gap, passage.is_declared).or(is_joined.then_some(verb)),
+            None => said(gap, passage.is_declared).or(led.filter(|_| is_joined && start == 0)),
+        };
+        let named = match named {
+            Named::Number(number) => {
+                let between = last_verb(gap).map_or_else(|| key(gap), |(.., after)| after);
+                let is_direct = ["", "and"].contains(&between.as_str()) && !key(gap).ends_with(" in");
+                let is_firm =
+                    verb.is_some_and(|(relation, _)| relation > Relation::Mentions || !gap.contains(['.', '(']));
+                let is_counting = plain[range.end..]
+                    .strip_prefix(' ')
+                    .is_some_and(|rest| rest.starts_with(char::is_lowercase) && !rest.starts_with("and "));
+                if !(passage.is_declared && is_direct && is_firm)
+                    || (is_counting && !text[range.clone()].starts_with('0'))
+                {
+                    continue;
+                }
+                log.numbered(own, number, "")
+            }
+            named => named,
+        };
+        let is_other = matches!(named, Named::Record(at, _) if at != own) || matches!(named, Named::Lost(_));
+        let is_object = verb.is_some_and(|verb| verb != MENTION || last_verb(gap).is_some());
+        previous = Some((range.end, verb.unwrap_or(MENTION), is_object || !is_other));
+        let verb = match verb.unwrap_or(MENTION) {
+            (Relation::Replaces, agent) if PARTLY.is_match(&key(&plain[start..end])) => (Relation::ReplacesPart, agent),
+            verb => verb,
+        };
+        found.push((passage.line + text[..range.start].matches('\n').count(), verb, named));
+    }
+    found
+}

@@ -1,0 +1,84 @@
+//! Finds and reads the files of an import.
+
+use std::path::Path;
+
+use super::Haul;
+use crate::convert::export::output::STAMP;
+use crate::disk;
+use crate::error::{At, Error, Result};
+use crate::provenance::finding::Finding;
+use crate::record::draft;
+
+const ENDINGS: &[&str] = &["md", "markdown", "mdx", "txt", "rst", "adoc", "asciidoc"];
+
+pub struct File {
+    /// From the top of the repository if it is inside, and otherwise in full.
+    pub name: String,
+    pub text: String,
+    /// False for the neighbours of a single file, which are read only so that its links resolve.
+    pub is_chosen: bool,
+}
+
+pub fn folder_of(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The last part of a path, without its ending.
+pub fn stem_of(name: &str) -> &str {
+    let last = name.rsplit('/').next().unwrap_or(name);
+    last.rsplit_once('.').filter(|(_, ending)| is_text(ending)).map_or(last, |(stem, _)| stem)
+}
+
+fn is_text(ending: &str) -> bool {
+    ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending))
+}
+
+/// A word processor may leave a no-break space after a heading's marks.
+fn with_plain_headings(text: String) -> String {
+    if !text.contains("#\u{a0}") || text.contains(STAMP) {
+        return text;
+    }
+    let spell = |line: &str| if line.starts_with('#') { line.replace('\u{a0}', " ") } else { line.to_owned() };
+    text.split_inclusive('\n').map(spell).collect()
+}
+
+pub fn gather(root: &Path, path: &Path, haul: &mut Haul) -> Result<Vec<File>> {
+    let (root, path) = (root.canonicalize().at("read", root)?, path.canonicalize().at("read", path)?);
+    let single = (!path.is_dir()).then_some(&path);
+    let folder = single.and_then(|file| file.parent()).unwrap_or(&path);
+    let walk = walkdir::WalkDir::new(folder).max_depth(if single.is_some() { 1 } else { usize::MAX });
+    let is_wanted = |found: &walkdir::DirEntry| {
+        let name = found.file_name().to_string_lossy();
+        found.depth() == 0 || found.path() == path || !(name.starts_with('.') || name == "node_modules")
+    };
+    let mut files = Vec::new();
+    for found in walk.sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let found = found.map_err(|error| Error::caused(&format!("list {}", folder.display()), &error))?;
+        let (full, is_named) = (found.path(), found.path() == path);
+        let name = full.strip_prefix(&root).unwrap_or(full).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let is_chosen = single.is_none() || is_named;
+        let ending = full.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let unread = match found.file_type() {
+            sort if sort.is_dir() => continue,
+            sort if !sort.is_file() => Some("it is not a plain file"),
+            _ if is_named || is_text(&ending) => None,
+            _ if ["doc", "docx", "odt", "pdf", "html"].contains(&ending.as_str()) => Some("it is not plain text"),
+            _ => continue,
+        };
+        match unread {
+            Some(why) if is_chosen => haul.skip(&name, why),
+            Some(_) => {}
+            None => match disk::read(full).map(|bytes| draft::decode(&bytes)) {
+                Ok(Ok(text)) => files.push(File { name, text: with_plain_headings(text), is_chosen }),
+                _ if !is_chosen => {}
+                // Leaving out a record would leave out what it supersedes, too.
+                Ok(Err(problem)) if is_named || stem_of(&name).contains(|c: char| c.is_ascii_digit()) => {
+                    haul.problems.push(Finding::malformed(&name, &problem));
+                }
+                Ok(Err(problem)) => haul.skip(&name, problem.message),
+                Err(error) => return Err(error),
+            },
+        }
+    }
+    Ok(files)
+}

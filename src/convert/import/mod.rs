@@ -1,0 +1,147 @@
+//! `cera import`: reads files of another format, and commits them as session maps.
+//!
+//! `files` finds the text. `adr` and `original` turn it into maps whose links are resolved, `revise`
+//! fits each to what the store has of its session, and `load` seals them together, runs the gate and
+//! commits. An index follows as an integration.
+
+pub mod files;
+pub mod history;
+mod load;
+mod revise;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use self::files::File;
+use self::history::Check;
+use super::{adr, original};
+use crate::error::{Error, Result};
+use crate::git::ObjectId;
+use crate::provenance::Graph;
+use crate::provenance::finding::Finding;
+use crate::provenance::sealing::batch::Member;
+use crate::record::Record;
+use crate::record::id::EntryId;
+use crate::workflow::Project;
+use crate::workflow::integration::finish;
+
+pub struct Options {
+    pub dry_run: bool,
+    pub defer: Option<String>,
+    pub land: bool,
+    pub allow_secrets: Vec<String>,
+}
+
+/// Something in a file that could not be placed, or a file that was left out.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Remark {
+    pub path: String,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub dry_run: bool,
+    /// The new checkpoints and notes.
+    pub maps: Vec<Arc<Record>>,
+    /// How many files the store has as they are.
+    pub unchanged: usize,
+    pub commit: Option<ObjectId>,
+    pub skipped: Vec<Remark>,
+    pub remarks: Vec<Remark>,
+    pub findings: Vec<Finding>,
+    /// The entries and pages of the index that are new or changed.
+    pub index: Vec<EntryId>,
+    pub integration: Option<finish::Report>,
+}
+
+/// What the readers have made of the files so far.
+#[derive(Default)]
+pub struct Haul {
+    pub maps: Vec<Member>,
+    pub checks: Vec<Check>,
+    pub unchanged: usize,
+    pub skipped: Vec<Remark>,
+    pub remarks: Vec<Remark>,
+    /// What forbids the import.
+    pub problems: Vec<Finding>,
+}
+
+impl Haul {
+    pub fn skip(&mut self, path: &str, message: impl Into<String>) {
+        self.skipped.push(Remark { path: path.to_owned(), line: None, message: message.into() });
+    }
+
+    pub fn remark(&mut self, path: &str, line: usize, message: impl Into<String>) {
+        self.remarks.push(Remark { path: path.to_owned(), line: (line > 0).then_some(line), message: message.into() });
+    }
+
+    /// Refuses the secrets in a file, and returns the IDs of those that are let through.
+    pub fn scan(&mut self, file: &File, allowed: &[String]) -> Vec<String> {
+        let mut passed = Vec::new();
+        for secret in crate::record::secrets::scan(&file.text, &[]) {
+            if !allowed.contains(&secret.id) {
+                self.problems.push(Finding::unsealed_secret(&file.name, &secret));
+            } else if !passed.contains(&secret.id) {
+                passed.push(secret.id);
+            }
+        }
+        passed
+    }
+}
+
+pub fn import(project: &Project, path: &Path, options: &Options) -> Result<Report> {
+    if options.defer.as_ref().is_some_and(|reason| !reason.contains(char::is_alphanumeric)) {
+        return Err(Error::new("--defer needs a reason").hint("say why it has to wait: `--defer \"needs a review\"`"));
+    }
+    let mut report = run(project, path, options)?;
+    // Exported maps may name index entries, which they could not do until those had landed.
+    if report.integration.as_ref().is_some_and(|integration| integration.is_landed) {
+        let again = run(&Project::new(project.repo.clone()), path, options)?;
+        report.maps.extend(again.maps);
+        report.commit = again.commit.or(report.commit);
+        report.remarks.retain(|remark| !remark.message.ends_with(original::AWAITS_INDEX));
+    }
+    Ok(report)
+}
+
+fn run(project: &Project, path: &Path, options: &Options) -> Result<Report> {
+    let repo = &project.repo;
+    let lock = repo.lock()?;
+    let committed = repo.tree(repo.head()?)?;
+    Project::config_of(&committed)?;
+    let store = project.snapshot(committed)?;
+    let graph = Graph::new(&store);
+    let mut haul = Haul::default();
+    let found = files::gather(repo.root()?, path, &mut haul)?;
+    let (originals, others): (Vec<File>, Vec<File>) = found.into_iter().partition(original::is_original);
+    let index = original::import(&graph, &originals, &options.allow_secrets, &mut haul);
+    adr::import(&graph, repo.root()?, &others, &options.allow_secrets, &mut haul);
+    if !haul.problems.is_empty() {
+        return Err(load::refusal(haul.problems));
+    }
+    if haul.maps.is_empty() && haul.unchanged == 0 && index.is_none() {
+        let why: String = haul.skipped.iter().take(5).map(|one| format!("\n  {}: {}", one.path, one.message)).collect();
+        return Err(Error::new(format!("found nothing to import in {}{why}", path.display())).hint(
+            "name a folder of decision records, such as 0001-title.md, or of CERA files, such as SESSION_MAP_S01_V01.md",
+        ));
+    }
+    revise::fit(&graph, &mut haul);
+    let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+    let state = load::load(project, &store, &haul, options, &mut report)?;
+    drop(lock);
+    if let Some(index) = index {
+        original::deliver(project, &state, &index, options, &mut haul, &mut report).map_err(|mut error| {
+            if report.commit.is_some() {
+                error.message = format!("the maps were committed, but the index was not: {}", error.message);
+            }
+            error
+        })?;
+    }
+    for list in [&mut haul.skipped, &mut haul.remarks] {
+        list.sort();
+        list.dedup();
+    }
+    Ok(Report { unchanged: haul.unchanged, skipped: haul.skipped, remarks: haul.remarks, ..report })
+}

@@ -1,0 +1,338 @@
+//! Session maps: their headers, their links, and whether the store has them already.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::entry::Opening;
+use super::index::Index;
+use super::outline::{self, Part, Text};
+use super::words::{self, Zone};
+use super::{AWAITS_INDEX, checks, is_export, version_in};
+use crate::anchor;
+use crate::convert::export::output::is_untouched;
+use crate::convert::import::Haul;
+use crate::convert::import::files::{File, folder_of};
+use crate::convert::text::{self, cells, key, pair};
+use crate::provenance::finding::{Finding, Rule};
+use crate::provenance::sealing::batch::Member;
+use crate::provenance::{Graph, Session};
+use crate::record::digest::name_hash;
+use crate::record::draft::{Name, tags};
+use crate::record::entry::{Entry, Link, Target};
+use crate::record::front::Front;
+use crate::record::id::{EntryId, SessionId};
+use crate::record::vocabulary::{Kind, LinkType};
+use crate::record::{Block, Record, body, lines};
+
+/// The `imported` key of a session that only an index told of.
+pub const STAND_IN: &str = "index";
+
+pub struct Map {
+    pub member: Member,
+    /// Its version and the hash of its text. `None` if it was not read from a file of its own.
+    pub file: Option<(u32, String)>,
+    pub is_export: bool,
+}
+
+impl Map {
+    /// `None` if the store has a later word on this session.
+    pub fn read(
+        graph: &Graph<'_>,
+        file: &File,
+        id: &SessionId,
+        version: u32,
+        allowed: &[String],
+        haul: &mut Haul,
+    ) -> Option<Self> {
+        let (session, is_export) = (graph.session(id.as_str()), is_export(file));
+        let head = session.heads.last();
+        if let Some(known) =
+            head.and_then(|head| version_in(head.front.imported.as_deref())).filter(|known| *known > version)
+        {
+            haul.skip(&file.name, format!("V{known:02} was imported already"));
+            haul.unchanged += 1;
+            return None;
+        }
+        let allowed: Vec<String> =
+            allowed.iter().chain(head.iter().flat_map(|head| &head.front.allow_secrets)).cloned().collect();
+        let front = Front { allow_secrets: haul.scan(file, &allowed), ..Front::default() };
+        let mut member =
+            Member { path: file.name.clone(), session: id.clone(), front, blocks: Vec::new(), is_note: false };
+        let outline = outline::read(&file.text, Some(id));
+        for (line, message) in outline.strays {
+            haul.remark(&file.name, line, message);
+        }
+        let opened =
+            outline.parts.iter().filter_map(|part| if let Part::Entry(raw) = part { raw.name.id() } else { None });
+        let mut taken: HashSet<EntryId> = opened.cloned().collect();
+        let earlier = head.map(|head| body(&head.blocks)).unwrap_or_default();
+        let (mut parts, mut title) = (outline.parts.into_iter().peekable(), "Header".to_owned());
+        while let Some(part) = parts.next() {
+            match part {
+                Part::Text(mut text) => {
+                    if text.zone == Zone::Header {
+                        header(&mut text, &mut member, haul);
+                    } else if text.zone == Zone::Cascade {
+                        haul.checks.extend(checks::read(&text, Some(id), is_export, &earlier));
+                    }
+                    if !text.title.is_empty() {
+                        title.clone_from(&text.title);
+                    }
+                    let leads_entries = !text.title.is_empty() && matches!(parts.peek(), Some(Part::Entry(_)));
+                    if !text.body().is_empty() || leads_entries || (text.zone == Zone::Other && !text.title.is_empty())
+                    {
+                        member.blocks.push(text::section(&title, &text.body()));
+                    }
+                }
+                Part::Entry(mut raw) => {
+                    let given = matches!(raw.name, Opening::Entity(_)).then(|| raw.remove("ID")).flatten();
+                    let own = match &raw.name {
+                        Opening::Id(own) => own.clone(),
+                        Opening::Entity(name) => entity(&session, id, name, given.as_deref(), &mut taken),
+                    };
+                    let entry = raw.entry(own, Some(id), is_export);
+                    if !is_export {
+                        report_near_links(&entry, &file.name, haul);
+                    }
+                    member.blocks.push(Block::Entry(Arc::new(text::settled(entry))));
+                }
+            }
+        }
+        if member.front.focus.is_empty() {
+            member.front.focus = format!("Session {id}");
+        }
+        let map = Self { member, file: Some((version, name_hash(&file.text))), is_export };
+        // An export of this very store holds no news, however old it is.
+        let is_own =
+            head.is_some_and(|head| !head.front.imported.as_deref().is_some_and(|it| it.starts_with(&map.stem())));
+        if is_own && is_untouched(&file.text) && map.is_among(&session) {
+            haul.unchanged += 1;
+            return None;
+        }
+        if !map.continues(&session) {
+            let message = format!("session {id} exists already, and has nothing in common with this map");
+            let hint = "give the map an unused number, in its name, its title and its IDs";
+            haul.problems.push(Finding::new(Rule::DuplicateId, message, hint).at(&file.name, 1));
+        }
+        Some(map)
+    }
+
+    /// How the `imported` key begins. What its links resolve to follows.
+    fn stem(&self) -> String {
+        self.file.as_ref().map(|(version, hash)| format!("V{version:02}-{hash}-")).unwrap_or_default()
+    }
+
+    /// Whether some checkpoint of the session has just these entries.
+    fn is_among(&self, session: &Session) -> bool {
+        session.checkpoints.iter().any(|record| {
+            let same = |entry: &Arc<Entry>| {
+                record
+                    .entry(&entry.id)
+                    .is_some_and(|old| old.fingerprint == entry.fingerprint && old.links.len() == entry.links.len())
+            };
+            record.front.focus == self.member.front.focus
+                && record.entries().count() == self.member.entries().count()
+                && self.member.entries().all(same)
+        })
+    }
+
+    /// Every project has an S01, so the name alone does not make this the store's session.
+    fn continues(&self, session: &Session) -> bool {
+        let is_related = |record: &Arc<Record>| {
+            let front = &record.front;
+            let is_neighbour = front.source.as_deref().map(folder_of) == Some(folder_of(&self.member.path));
+            front.focus == self.member.front.focus
+                || front.imported.as_deref().is_some_and(|imported| imported == STAND_IN || is_neighbour)
+                || self
+                    .member
+                    .entries()
+                    .any(|entry| record.entry(&entry.id).is_some_and(|old| old.title == entry.title))
+        };
+        session.checkpoints.is_empty() || session.checkpoints.iter().any(is_related)
+    }
+}
+
+/// Reports the fields that begin with an ID, as a link does, under a name that is no link's.
+pub fn report_near_links(entry: &Entry, path: &str, haul: &mut Haul) {
+    for field in entry.fields.iter().filter(|field| !words::is_field(&field.name)) {
+        if let Some((named, _)) = Name::leading(&field.value) {
+            haul.remark(path, entry.line, format!("`{}` is no link field, so {named} in it is only text", field.name));
+        }
+    }
+}
+
+/// Moves the header's fields to the front matter. What has no place there stays.
+fn header(text: &mut Text, member: &mut Member, haul: &mut Haul) {
+    let mut lines = std::mem::take(&mut text.lines).into_iter().peekable();
+    while let Some((number, line)) = lines.next() {
+        let front = &mut member.front;
+        let (name, value) = pair(&line).map_or((String::new(), ""), |(name, value)| (key(name), value));
+        let list = || serde_json::from_str(value).unwrap_or_else(|_| tags(value));
+        let is_placed = match name.as_str() {
+            "focus" if front.focus.is_empty() => {
+                front.focus = lines::one_line(value);
+                let goes_on = |(_, next): &(usize, String)| {
+                    !next.trim().is_empty() && pair(next).is_none() && cells(next).is_none()
+                };
+                while let Some((_, more)) = lines.next_if(goes_on) {
+                    front.focus = lines::one_line(&format!("{} {more}", front.focus));
+                }
+                true
+            }
+            "date" if front.date.is_none() => {
+                front.date = text::date(value);
+                if front.date.is_none() {
+                    haul.remark(
+                        &member.path,
+                        number,
+                        format!("`{value}` is not a clear date, so the session is dated today"),
+                    );
+                }
+                front.date.as_deref() == Some(value)
+            }
+            "mode" if front.mode.is_none() => {
+                front.mode = key(value).split(' ').next().and_then(|word| word.parse().ok());
+                front.mode.is_some_and(|mode| mode.as_str() == key(value))
+            }
+            "tags" if front.tags.is_empty() => {
+                front.tags = list();
+                true
+            }
+            "participants" if front.participants.is_empty() => {
+                front.participants = list();
+                true
+            }
+            "source" if front.source.is_none() && !value.is_empty() => {
+                front.source = Some(lines::one_line(value));
+                true
+            }
+            "record" if key(value) == "cascade note" => {
+                member.is_note = true;
+                true
+            }
+            "session number" | "version" => value.len() < 16 && !value.contains(' '),
+            _ => false,
+        };
+        if !is_placed {
+            text.lines.push((number, line));
+        }
+    }
+}
+
+/// An entity keeps its number from one version of a map to the next, by its name.
+fn entity(
+    known: &Session,
+    session: &SessionId,
+    name: &str,
+    given: Option<&str>,
+    taken: &mut HashSet<EntryId>,
+) -> EntryId {
+    let old: Vec<&Arc<Entry>> = known.heads.iter().flat_map(|head| head.entries()).collect();
+    let is_own = |id: &EntryId| id.kind() == Some(Kind::Entity) && id.session().as_ref() == Some(session);
+    let same = old.iter().filter(|old| key(&old.title) == key(name)).map(|old| old.id.clone());
+    let unused = (1..u32::MAX)
+        .map(|n| EntryId::in_session(Kind::Entity, session, n))
+        .filter(|id| old.iter().all(|old| old.id != *id));
+    let mut choices = given.and_then(EntryId::parse).into_iter().chain(same).filter(is_own).chain(unused);
+    choices.find(|id| taken.insert(id.clone())).expect("there are more numbers than entities")
+}
+
+/// Makes a link one that can be sealed. The error is a remark, with the nearest link that can.
+pub fn sealable(graph: &Graph<'_>, link: &Link, exists: &dyn Fn(&EntryId) -> bool) -> Result<Link, (Link, String)> {
+    let with = |kind, target: Target| Link { kind, target, gloss: link.gloss.clone() };
+    let is_navigation = matches!(link.kind, LinkType::Related | LinkType::Affects);
+    let weaker = if is_navigation || link.kind == LinkType::DerivesFrom { link.kind } else { LinkType::Related };
+    let name = &link.target;
+    match (link.kind, name) {
+        (_, Target::Entry(id)) if !exists(id) => Err((
+            with(weaker, Target::Source(format!("{id}, not imported").into())),
+            format!("{id} is in none of the files, so the link to it is only text"),
+        )),
+        (LinkType::Resolves, Target::Entry(id)) if id.kind() != Some(Kind::Question) => {
+            Ok(with(LinkType::Supersedes, name.clone()))
+        }
+        (_, Target::File(file))
+            if !is_navigation && (weaker != link.kind || anchor::resolve(graph.facts.files(), file).is_err()) =>
+        {
+            Err((
+                with(weaker, Target::Source(file.to_string().into())),
+                format!("`{file}` is not committed here, so it is an outside source"),
+            ))
+        }
+        (LinkType::Challenges, Target::Source(_)) => {
+            Err((with(weaker, name.clone()), format!("`{name}` is no entry, so it is only Related")))
+        }
+        _ => Ok(link.clone()),
+    }
+}
+
+/// Resolves the links of all maps, and adds those that the store lacks to the haul.
+pub fn place(graph: &Graph<'_>, maps: Vec<Map>, index: Option<&Index>, haul: &mut Haul) {
+    let ids: HashSet<EntryId> =
+        maps.iter().flat_map(|map| map.member.entries()).map(|entry| entry.id.clone()).collect();
+    let exists = |id: &EntryId| ids.contains(id) || graph.claim(id).is_some();
+    let origin = |id: &EntryId| index.and_then(|index| index.origin_of(id)).unwrap_or_else(|| graph.claim_id(id));
+    for check in &mut haul.checks {
+        check.entry = origin(&check.entry);
+        if let Target::Entry(id) = &mut check.premise {
+            *id = origin(id);
+        }
+    }
+    for map in maps {
+        let (stem, Map { mut member, file, is_export }) = (map.stem(), map);
+        if file.is_none() {
+            haul.maps.push(member);
+            continue;
+        }
+        let mut named = String::new();
+        for block in &mut member.blocks {
+            let Block::Entry(entry) = block else { continue };
+            let entry = Arc::make_mut(entry);
+            for mut link in std::mem::take(&mut entry.links) {
+                let mut remark = |message: String| haul.remark(&member.path, entry.line, message);
+                if let Some(id) = link.target.entry().filter(|id| id.session_name().is_none() && !exists(id)).cloned() {
+                    let local = Name::Full(id.clone())
+                        .local()
+                        .map(|name| name.expand(&member.session))
+                        .filter(|own| ids.contains(own));
+                    if origin(&id) != id {
+                        if is_export && !link.kind.retires() {
+                            remark(format!("{id} goes by its origin's name, {}, {AWAITS_INDEX}", origin(&id)));
+                        }
+                        link.target = origin(&id).into();
+                        link.gloss = link.gloss.or((!is_export).then(|| id.to_string()));
+                    } else if index.is_some_and(|index| index.has(&id)) {
+                        remark(format!("the link to {id} is only text {AWAITS_INDEX}"));
+                        entry
+                            .links
+                            .push(Link::new(LinkType::Related, Target::Source(format!("{id}, not imported").into())));
+                        continue;
+                    } else if let Some(local) = local.filter(|_| index.is_none()) {
+                        link.target = local.into();
+                    }
+                }
+                if link.target.entry().map(origin).as_ref() == Some(&entry.id) {
+                    remark(format!("{} names itself, so that link was left out", entry.id));
+                    continue;
+                }
+                let link = sealable(graph, &link, &exists).unwrap_or_else(|(link, message)| {
+                    remark(message);
+                    link
+                });
+                // Only an export is worth a new checkpoint for the sake of a link's spelling.
+                let spelled = link.target.entry().filter(|_| !is_export || link.kind.retires()).map(origin);
+                let _ = write!(named, " {}", spelled.map_or_else(|| link.target.stored(), |id| id.to_string()));
+                entry.links.push(link);
+            }
+        }
+        let imported = Some(stem + &name_hash(&named));
+        if graph.session(member.session.as_str()).heads.iter().any(|head| head.front.imported == imported) {
+            haul.unchanged += 1;
+            continue;
+        }
+        member.front.source.get_or_insert_with(|| member.path.clone());
+        member.front.imported = imported;
+        haul.maps.push(member);
+    }
+}

@@ -1,0 +1,116 @@
+//! The files that CERA's own skill keeps: session maps, the index and the older project memory.
+//!
+//! `outline` cuts a file into sections and entries, and `entry` reads one of those. `maps`, `index`
+//! and `delivery` fit them to the store, and `write` goes the other way. `words` is what both call things.
+
+mod checks;
+mod delivery;
+mod entry;
+mod index;
+mod maps;
+mod outline;
+mod pages;
+mod words;
+pub mod write;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub use self::delivery::deliver;
+use self::index::Index;
+use super::export::output::STAMP;
+use super::import::Haul;
+use super::import::files::{File, stem_of};
+use super::text::pattern;
+use crate::provenance::Graph;
+use crate::provenance::finding::Finding;
+use crate::record::Problem;
+use crate::record::id::SessionId;
+
+/// How a remark ends that landing the index makes untrue.
+pub const AWAITS_INDEX: &str = "until the index has landed and this is imported again";
+
+/// Which file of a project this is.
+#[derive(Clone)]
+struct Label {
+    /// `None` for the index.
+    session: Option<SessionId>,
+    version: u32,
+}
+
+/// Goes by the file's name, and failing that by its title.
+fn label(file: &File) -> Option<Label> {
+    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^[\W\d_]*(?:SESSION[\W_]*MAP[\W_]*(?:SESSION[\W_]*)?S?([0-9][0-9A-Z]*?)|CERA[\W_]*INDEX|PROJECT[\W_]*MEMORY)(?:[\W_]*V([0-9]{1,9}))?(?:$|[\W_])",
+        )
+    });
+    let title = file.text.lines().take(12).filter(|line| line.starts_with(['#', '*'])).take(1);
+    [stem_of(&file.name)].into_iter().chain(title).find_map(|text| {
+        let text = text.to_uppercase();
+        // In a session's ID a V may be a letter like any other, so a version that is set apart comes first.
+        let (name, apart) = text.rsplit_once("_V").or(text.rsplit_once(" V")).unwrap_or((&text, ""));
+        let apart = apart.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+        let whole = apart.and_then(|_| name.rsplit(['_', ' ']).next().and_then(SessionId::parse));
+        let found = LABEL.captures(&text)?;
+        let session = match found.get(1) {
+            Some(number) => Some(
+                whole.filter(|id| id.as_str().len() > 2).or(SessionId::parse(&format!("S{:0>2}", number.as_str())))?,
+            ),
+            None => None,
+        };
+        let version = apart.or_else(|| found.get(2)?.as_str().parse().ok());
+        Some(Label { session, version: version.unwrap_or(u32::from(!text.contains("MEMORY"))) })
+    })
+}
+
+pub fn is_original(file: &File) -> bool {
+    label(file).is_some()
+}
+
+fn is_export(file: &File) -> bool {
+    file.text.lines().take(5).any(|line| line.contains(STAMP))
+}
+
+/// The version in a record's `imported` key.
+fn version_in(imported: Option<&str>) -> Option<u32> {
+    imported?.strip_prefix('V')?.split('-').next()?.parse().ok()
+}
+
+/// Adds the maps to the haul, and returns the index, which has to wait until they are committed.
+pub fn import(graph: &Graph<'_>, files: &[File], allowed: &[String], haul: &mut Haul) -> Option<Index> {
+    let mut versions: BTreeMap<Option<SessionId>, Vec<(u32, &File)>> = BTreeMap::new();
+    for (file, label) in files.iter().filter(|file| file.is_chosen).filter_map(|file| Some((file, label(file)?))) {
+        versions.entry(label.session).or_default().push((label.version, file));
+    }
+    let (mut maps, mut index) = (Vec::new(), None);
+    for (session, mut all) in versions {
+        all.sort_by_key(|(version, file)| (std::cmp::Reverse(*version), file.name.len()));
+        let (version, file) = all[0];
+        // Taken at its word, it would withdraw every entry of the version before it.
+        if file.text.trim().is_empty() {
+            let problem = Problem::new(1, "the file is empty", "save it again, or delete it");
+            haul.problems.push(Finding::malformed(&file.name, &problem));
+        }
+        for (other, rival) in &all[1..] {
+            if *other == version && rival.text != file.text {
+                let message = format!("{} has the same name and version, and another text", file.name);
+                let problem = Problem::new(1, message, "raise the version of the later one, or import one of them");
+                haul.problems.push(Finding::malformed(&rival.name, &problem));
+            }
+            haul.skip(&rival.name, format!("{} takes its place", file.name));
+        }
+        match session {
+            Some(session) => maps.push(maps::Map::read(graph, file, &session, version, allowed, haul)),
+            None => index = Some(Index::read(graph, file, version, allowed, haul)),
+        }
+    }
+    let mut maps: Vec<_> = maps.into_iter().flatten().collect();
+    if let Some(index) = &mut index {
+        index.ground(graph, &mut maps, haul);
+    }
+    maps::place(graph, maps, index.as_ref(), haul);
+    index
+}

@@ -1,0 +1,140 @@
+//! What CERA's files call their sections and fields, and what a record calls them.
+
+use crate::convert::text::key;
+use crate::record::vocabulary::{FIELDS, Kind};
+
+/// The part of a file that a line is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Zone {
+    Header,
+    Entities,
+    Posture,
+    /// Patterns, discoveries, questions and errors.
+    Entries,
+    Steps,
+    Cascade,
+    Reflections,
+    Primer,
+    Anchors,
+    Overview,
+    Trajectory,
+    /// The index's session index and promotion log.
+    Ledger,
+    Other,
+}
+
+/// How each section's title begins, or for the last few what it holds.
+const ZONES: &[(&str, Zone)] = &[
+    ("header", Zone::Header),
+    ("session header", Zone::Header),
+    ("knowledge graph", Zone::Entities),
+    ("strategic posture", Zone::Posture),
+    ("reasoning patterns", Zone::Entries),
+    ("discoveries", Zone::Entries),
+    ("open questions", Zone::Entries),
+    ("error log", Zone::Entries),
+    ("reasoning map", Zone::Steps),
+    ("reasoning chain", Zone::Steps),
+    ("cascade", Zone::Cascade),
+    ("reflections", Zone::Reflections),
+    ("latent cognition", Zone::Reflections),
+    ("key anchors", Zone::Anchors),
+    ("project overview", Zone::Overview),
+    ("trajectory narrative", Zone::Trajectory),
+    ("session index", Zone::Ledger),
+    ("promotion log", Zone::Ledger),
+    ("promoted", Zone::Entries),
+    ("primer", Zone::Primer),
+];
+
+/// A heading without its marks and its number.
+pub fn bare_title(title: &str) -> &str {
+    let title = title.trim_matches(['*', '_', ' ', '#', ':']);
+    let numbered = title.get(..8).filter(|word| word.eq_ignore_ascii_case("section ")).map_or(title, |_| &title[8..]);
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = (1..=2).contains(&(numbered.len() - rest.len())) && rest.starts_with(['.', ':', ')', ' ']);
+    if is_numbered { rest.trim_start_matches(|c: char| !c.is_alphanumeric()) } else { title }
+}
+
+pub fn zone(title: &str) -> Option<Zone> {
+    let title = key(title);
+    let fits =
+        |(words, zone): &&(&str, Zone)| title.starts_with(words) || (*zone == Zone::Primer && title.contains(words));
+    ZONES.iter().find(fits).map(|(_, zone)| *zone)
+}
+
+/// The labels that open a passage of a map, each with its zone and its title in a record.
+pub const PASSAGES: &[(&str, Zone, &str)] = &[
+    ("Starting Position", Zone::Header, "Starting position"),
+    ("Posture at Session Start", Zone::Posture, "Posture at start"),
+    ("Shifts During Session", Zone::Posture, "Shifts"),
+    ("Posture at Session End", Zone::Posture, "Posture at end"),
+    ("Summary", Zone::Steps, "Summary"),
+    ("Key Decisions", Zone::Steps, "Key decisions"),
+    ("Reflections and Latent Cognition", Zone::Reflections, "Latent cognition"),
+    ("SESSION PRIMER", Zone::Primer, "Primer"),
+    ("PROJECT PRIMER", Zone::Primer, "Primer"),
+    ("ACTIVATION QUESTIONS", Zone::Primer, "Activation questions"),
+    ("Key Anchors", Zone::Anchors, "Key anchors"),
+    ("Unresolved", Zone::Anchors, "Unresolved"),
+    ("Next", Zone::Anchors, "Next"),
+];
+
+pub fn passage(label: &str) -> Option<(Zone, &'static str)> {
+    let label = key(label);
+    PASSAGES
+        .iter()
+        .find(|(theirs, _, ours)| key(theirs) == label || key(ours) == label)
+        .map(|(_, zone, ours)| (*zone, *ours))
+}
+
+/// Fields that go by another name in a record.
+pub const RENAMED: &[(&str, &str)] = &[
+    ("What We Tried", "Tried"),
+    ("What Would Resolve It", "Would resolve it"),
+    ("Why It Matters", "Why it matters"),
+    ("What Changed", "What changed"),
+    ("Cross-Pollination", "Cross-pollination"),
+];
+
+/// Fields of CERA's that a record has no word for, and those that an export adds.
+pub const OTHER_FIELDS: &[&str] = &[
+    "Date",
+    "Title",
+    "Insight",
+    "Pattern",
+    "Question",
+    "Error",
+    "Decision",
+    "Assumption",
+    "Provenance",
+    "Candidate Reason",
+    "Cascade Impact",
+    "Source Sessions",
+    STANDING,
+    OVERRULES,
+];
+pub const STANDING: &str = "Standing";
+pub const OVERRULES: &str = "Kept against";
+/// The language of a code block that holds an entry as a record spells it.
+pub const EXACT: &str = "cera";
+
+/// Whether CERA or a record has a field of this name, other than a link.
+pub fn is_field(name: &str) -> bool {
+    let name = key(name);
+    let theirs = OTHER_FIELDS.iter().chain(RENAMED.iter().map(|(theirs, _)| theirs));
+    theirs.chain(FIELDS).any(|known| key(known) == name)
+}
+
+/// The field that says what an entry of this kind claims.
+pub fn main_field(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Discovery | Kind::Step => "Insight",
+        Kind::Pattern => "Pattern",
+        Kind::Question => "Question",
+        Kind::Error => "Error",
+        Kind::Decision => "Decision",
+        Kind::Assumption => "Assumption",
+        Kind::Shift | Kind::Entity => "Title",
+    }
+}

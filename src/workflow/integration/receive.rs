@@ -1,0 +1,68 @@
+//! Taking in files that `cera import` made from another index.
+
+use super::Integration;
+use super::state::Said;
+use crate::error::{Error, Result};
+use crate::git::Change;
+use crate::provenance::Graph;
+use crate::provenance::finding::{Finding, Rule, listed};
+use crate::record::entry::Target;
+use crate::record::id::{CheckpointId, EntryId};
+use crate::record::layout::index_path;
+use crate::record::seal::Considered;
+use crate::record::{Block, Record, body, front::Front};
+use crate::workflow::assess::Judgement;
+
+#[derive(Default)]
+pub struct Delivery {
+    pub files: Vec<(EntryId, Front, Vec<Block>)>,
+    /// The checkpoints that its entries come from.
+    pub considered: Vec<CheckpointId>,
+    /// Links to leave without a pin, so that they are due.
+    pub unpinned: Vec<(EntryId, Target)>,
+}
+
+impl Integration<'_> {
+    /// Writes the files, and assesses each link that then falls due and that `judge` has an answer for.
+    pub fn receive(
+        &mut self,
+        delivery: &Delivery,
+        judge: &dyn Fn(&Graph<'_>, &Finding) -> Option<Judgement>,
+    ) -> Result<()> {
+        let paths: Vec<String> = delivery.files.iter().map(|(id, ..)| index_path(id)).collect();
+        let mut foreign: Vec<String> = self.edits()?.into_iter().map(|(path, _)| path).collect();
+        foreign.retain(|path| !paths.contains(path));
+        if !foreign.is_empty() {
+            foreign.truncate(3);
+            let message = format!("the open integration holds other work, in {}", listed(&foreign));
+            return Err(Error::refused(message, Vec::new())
+                .hint("end it with `cera integrate land` or `cera integrate abort`, then import again"));
+        }
+        let mut pending: Vec<Change> = Vec::new();
+        for ((_, front, blocks), path) in delivery.files.iter().zip(paths) {
+            // One that an earlier run put here may have been edited since.
+            let held = self.read(&path)?.and_then(|bytes| Record::read(&path, &bytes).front.imported);
+            if held != front.imported {
+                pending.push((path, Some((front.markdown() + &body(blocks)).into_bytes())));
+            }
+        }
+        let mut said: Said = self.state.said.clone();
+        for checkpoint in &delivery.considered {
+            if said.considered.iter().all(|one| one.checkpoint != *checkpoint) {
+                said.considered.push(Considered { checkpoint: checkpoint.clone(), reason: None });
+            }
+        }
+        said.unpinned.extend(delivery.unpinned.iter().filter(|link| !self.state.said.unpinned.contains(link)).cloned());
+        let plan = self.plan_with(&said, &pending)?;
+        let state = plan.over(&self.base);
+        let graph = Graph::new(&state);
+        let due = plan.findings.iter().filter(|finding| finding.rule == Rule::CascadeDue);
+        let judged: Vec<_> = due.filter_map(|finding| Some((finding.clone(), judge(&graph, finding)?))).collect();
+        self.state.said = said;
+        self.save()?;
+        for (path, content) in &pending {
+            self.write(path, content.as_deref())?;
+        }
+        if judged.is_empty() { Ok(()) } else { self.assess(&judged).map(drop) }
+    }
+}
