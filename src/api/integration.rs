@@ -4,16 +4,16 @@ use serde_json::{Value, json};
 
 use super::{findings, reading, recording};
 use crate::record::layout::INDEX_BRANCH;
-use crate::workflow::integration::inbox::Item;
+use crate::workflow::integration::inbox::{Inbox, Item};
 use crate::workflow::integration::{Started, decide, finish};
 
 pub fn started(started: &Started) -> Value {
     json!({ "branch": started.branch, "dir": started.dir.to_string_lossy() })
 }
 
-pub fn inbox(items: &[Item]) -> Value {
+pub fn inbox(Inbox { items, upkeep }: &Inbox) -> Value {
     let one = |item: &Item| json!({ "type": item.sort.as_str(), "id": item.id, "title": item.title, "why": item.why, "entry": item.card.as_ref().map(reading::entry) });
-    json!({ "items": items.iter().map(one).collect::<Value>() })
+    json!({ "items": items.iter().map(one).collect::<Value>(), "upkeep": reading::upkeep(upkeep) })
 }
 
 pub fn decided(report: &decide::Report) -> Value {

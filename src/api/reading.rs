@@ -4,10 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::{findings, joined};
 use crate::provenance::Cover;
+use crate::recall::ground::{self, Grade};
 use crate::recall::prime::{Item, Pack};
 use crate::recall::search::{Found, Hit, Passage};
 use crate::recall::sessions::Row;
 use crate::recall::show::{Assessment, SessionReport, Shown};
+use crate::recall::upkeep::Note;
 use crate::recall::{Card, Cards, log, trace, why};
 use crate::record::entry::{Link, Target};
 use crate::record::id::{CheckpointId, EntryId};
@@ -158,6 +160,7 @@ pub fn status(report: &status::Report) -> Value {
         "findings": findings(&report.findings),
         "drafts": report.drafts.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
         "staged": report.staged,
+        "upkeep": upkeep(&report.upkeep),
         "next": report.next.iter().map(|advice| json!({ "command": advice.command, "why": advice.why })).collect::<Value>(),
     })
 }
@@ -227,4 +230,22 @@ pub fn search(found: &Found) -> Value {
         "sessions": found.passages.iter().map(passage).collect::<Value>(),
         "truncated": found.truncated,
     })
+}
+
+pub fn upkeep(notes: &[Note]) -> Value {
+    notes
+        .iter()
+        .map(|note| json!({ "type": note.chore.as_str(), "id": note.id, "title": note.title, "why": note.why }))
+        .collect()
+}
+
+pub fn ground(report: &ground::Report) -> Value {
+    let cited = |one: &ground::Cited| {
+        let (state, standing) = one.card.as_ref().map(|card| (card.state, card.standing)).unzip();
+        json!({ "id": one.name, "state": state, "standing": standing, "caveat": one.caveat })
+    };
+    let passage = |one: &ground::Passage| json!({ "line": one.line, "text": one.text, "status": one.grade.as_str(), "citations": one.citations.iter().map(cited).collect::<Value>() });
+    let counts: Map<String, Value> =
+        Grade::ALL.iter().map(|grade| (grade.to_string(), report.count(*grade).into())).collect();
+    json!({ "passages": report.passages.iter().map(passage).collect::<Value>(), "counts": counts })
 }

@@ -8,7 +8,7 @@ use crate::record::Record;
 use crate::record::id::CheckpointId;
 use crate::record::vocabulary::Impact;
 use crate::setup::hooks::Outcome;
-use crate::workflow::{assess, checkpoint, drafts, init};
+use crate::workflow::{assess, checkpoint, drafts, init, share};
 
 pub fn hooks(outcomes: &[Outcome]) -> Value {
     let one = |outcome: &Outcome| json!({ "name": outcome.name, "path": outcome.path.to_string_lossy(), "action": outcome.action.as_str() });
@@ -59,4 +59,10 @@ pub fn assessed(report: &assess::Report) -> Value {
 
 pub fn nothing_assessed() -> Value {
     json!({ "note": null, "assessed": [], "findings": [] })
+}
+
+pub fn shared(offer: &share::Offer, report: Option<&checkpoint::Report>) -> Value {
+    let written = report.and_then(|report| report.maps.first()).map(|(record, _)| record);
+    let copy = written.and_then(|record| record.entries().next()).map(|entry| &entry.id);
+    json!({ "id": copy.or(offer.existing.as_ref()), "path": written.map(|record| &record.path) })
 }

@@ -8,6 +8,7 @@ mod context;
 mod distill;
 mod doctor;
 mod export;
+mod ground;
 mod import;
 mod init;
 mod integrate;
@@ -20,6 +21,7 @@ mod resume;
 mod revert;
 mod search;
 mod setup;
+mod share;
 mod show;
 mod status;
 mod trace;
@@ -89,6 +91,10 @@ enum Command {
     Integrate(integrate::Args),
     /// Turn a past conversation into a draft
     Distill(distill::Args),
+    /// Check the entries that a document cites
+    Ground(ground::Args),
+    /// Carry a reasoning pattern to another project, with a person's approval
+    Share(share::Args),
     /// Run the gate
     Check(check::Args),
     /// Bring in decision records, or the files of a CERA chat project
@@ -145,6 +151,8 @@ impl Command {
             Self::Check(args) => args.run(context),
             Self::Import(args) => args.run(context),
             Self::Export(args) => args.run(context),
+            Self::Ground(args) => args.run(context),
+            Self::Share(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Setup(args) => args.run(context),
             Self::Doctor(args) => args.run(context),

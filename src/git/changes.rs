@@ -194,11 +194,12 @@ impl Repo {
             "--no-show-signature",
             "--no-renames",
             "--no-relative",
-            "--format=",
+            "--format=%x00",
             "--name-only",
         ]);
         let listed = log.args(["--diff-filter=A", &since, "--", &format!(":(top,literal){folder}")]).text();
-        listed.unwrap_or_default().lines().map(str::to_owned).collect()
+        // Within one commit, a later name is more likely the later file.
+        listed.unwrap_or_default().split('\0').flat_map(|commit| commit.lines().rev()).map(str::to_owned).collect()
     }
 
     pub fn first_parent(&self, commit: ObjectId) -> Result<Option<ObjectId>> {

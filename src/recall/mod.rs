@@ -1,8 +1,9 @@
 //! The use cases that only read. Each returns a report, and prints nothing.
 
 mod card;
-mod caveat;
+pub mod caveat;
 pub mod dossier;
+pub mod ground;
 pub mod list;
 pub mod log;
 pub mod lookup;
@@ -13,6 +14,7 @@ pub mod search;
 pub mod sessions;
 pub mod show;
 pub mod trace;
+pub mod upkeep;
 pub mod why;
 
 pub use self::card::{Card, Cards};

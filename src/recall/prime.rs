@@ -116,7 +116,6 @@ pub fn prime(snapshot: &Snapshot, request: &Request) -> Result<Pack> {
     let mut sessions: Vec<_> =
         snapshot.listing().filter(|(_, role)| matches!(role, Role::Map(_))).map(|(_, role)| role.group()).collect();
     sessions.dedup();
-    let handover = |map: &Arc<Record>| HANDOVER.iter().filter_map(|title| section(&graph, map, title)).collect();
     let pack = Pack {
         max_chars: request.max_chars,
         sessions: sessions.len(),
@@ -124,8 +123,9 @@ pub fn prime(snapshot: &Snapshot, request: &Request) -> Result<Pack> {
         misses,
         pages: pages.into_iter().filter_map(|(title, name)| page(&graph, title, name)).collect(),
         recent: survey.maps.iter().take(1 + EARLIER_SESSIONS).cloned().collect(),
-        handover: survey.maps.first().map(handover).unwrap_or_default(),
-        drafts: waiting(snapshot),
+        handover: handover(&graph, &survey.maps),
+        // A commit has no drafts.
+        drafts: if snapshot.tree.id().is_none() { drafts::names(snapshot.tree.repo()) } else { Vec::new() },
         items,
         beyond,
         unsound,
@@ -195,6 +195,15 @@ fn section(graph: &Graph<'_>, map: &Record, title: &str) -> Option<Prose> {
     Some(Prose { title: title.to_owned(), caveat: overtaken(graph, mentions::ids_in(&text).map(|(_, id)| id)), text })
 }
 
+/// Where the newest map left off, then what those before it left unresolved.
+fn handover(graph: &Graph<'_>, maps: &[Arc<Record>]) -> Vec<Prose> {
+    let last = maps.first().into_iter().flat_map(|map| HANDOVER.iter().filter_map(|title| section(graph, map, title)));
+    let earlier = maps.iter().skip(1).take(EARLIER_SESSIONS).filter_map(|map| {
+        Some(Prose { title: format!("Left unresolved in {}", map.role.group()?), ..section(graph, map, "Unresolved")? })
+    });
+    last.chain(earlier).collect()
+}
+
 /// Warns of those among some prose's entries that no longer read sound.
 fn overtaken(graph: &Graph<'_>, ids: impl Iterator<Item = EntryId>) -> Option<String> {
     let mut changed: Vec<String> = Vec::new();
@@ -211,14 +220,4 @@ fn overtaken(graph: &Graph<'_>, ids: impl Iterator<Item = EntryId>) -> Option<St
         changed.push(format!("{more} more are not sound"));
     }
     (!changed.is_empty()).then(|| format!("Read with care: {}.", listed(&changed)))
-}
-
-/// A commit has no drafts.
-fn waiting(snapshot: &Snapshot) -> Vec<String> {
-    let Some(root) = snapshot.tree.repo().root().ok().filter(|_| snapshot.tree.id().is_none()) else {
-        return Vec::new();
-    };
-    let from_top =
-        |path: &std::path::PathBuf| path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
-    drafts::waiting_in(root).iter().map(from_top).collect()
 }

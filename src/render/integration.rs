@@ -1,11 +1,14 @@
 //! What `cera integrate` says.
 
+use std::collections::HashSet;
+
 use super::entries::{brief, condition};
 use super::findings::{self, Answer};
 use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::counted;
+use crate::recall::upkeep::{Chore, Note};
 use crate::record::layout::{INDEX_BRANCH, INTEGRATION};
-use crate::workflow::integration::inbox::{Item, Sort};
+use crate::workflow::integration::inbox::{Inbox, Sort};
 use crate::workflow::integration::{Started, decide, finish};
 
 /// How many items of one sort the inbox shows, and how many entries a fresh read spells out.
@@ -36,7 +39,7 @@ fn heading(sort: Sort) -> (&'static str, &'static str) {
     }
 }
 
-pub fn inbox(page: &mut Page, items: &[Item]) {
+pub fn inbox(page: &mut Page, Inbox { items, upkeep }: &Inbox) {
     if items.is_empty() {
         page.line("Nothing needs judgement.");
     }
@@ -57,6 +60,15 @@ pub fn inbox(page: &mut Page, items: &[Item]) {
             page.put(Tone::Faint, format!("  … and {} more. `--json` lists them all.", group.len() - ITEMS)).end();
         }
     }
+    // Whoever reads this is integrating already, and has seen the new sessions' open questions above.
+    let unresolved: HashSet<&str> =
+        items.iter().filter(|item| item.sort == Sort::Unresolved).map(|item| &*item.id).collect();
+    let is_news = |note: &&Note| match note.chore {
+        Chore::Integration => false,
+        Chore::Question => !unresolved.contains(&*note.id),
+        _ => true,
+    };
+    super::upkeep::upkeep(page, upkeep.iter().filter(is_news), ITEMS);
 }
 
 pub fn decided(page: &mut Page, report: &decide::Report) {

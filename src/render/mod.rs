@@ -6,6 +6,7 @@ mod diff;
 pub mod distill;
 pub mod entries;
 pub mod findings;
+pub mod ground;
 pub mod integration;
 pub mod markdown;
 mod page;
@@ -18,6 +19,7 @@ pub mod search;
 pub mod site;
 pub mod status;
 pub mod trace;
+pub mod upkeep;
 pub mod why;
 
 pub use self::page::{Page, Tone, inert_json, without_commands};

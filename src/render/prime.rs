@@ -59,6 +59,25 @@ fn short(text: &str, most: usize) -> String {
     inert(&cut(&clipped(text, usize::MAX), most))
 }
 
+/// Prose without the targets of its Markdown links, which would use up an excerpt and say nothing.
+fn unlinked(prose: &str) -> String {
+    let (mut out, mut rest) = (String::new(), prose);
+    while let Some((before, after)) = rest.split_once("](") {
+        let target = after.split_once(')').filter(|(target, _)| target.contains('/') && !target.contains([' ', '(']));
+        match before.rsplit_once('[').zip(target) {
+            Some(((lead, label), (_, after))) => {
+                out.extend([lead, label]);
+                rest = after;
+            }
+            None => {
+                out.extend([before, "]("]);
+                rest = after;
+            }
+        }
+    }
+    out + rest
+}
+
 fn quoted(prose: &Prose, is_titled: bool, most: usize) -> String {
     let title = is_titled.then(|| format!("{}:", prose.title));
     let lead: Vec<String> = title.into_iter().chain(prose.caveat.as_ref().map(|caveat| short(caveat, 300))).collect();
@@ -75,7 +94,8 @@ fn entry(item: &Item, detail: usize) -> String {
     lines.extend(item.caveat.as_ref().map(|caveat| short(caveat, detail.max(300))));
     // What a retired entry argued would only mislead.
     if detail > 0 && item.group != Group::Retired {
-        lines.extend((!entry.prose.is_empty()).then(|| format!("> {}", short(&entry.prose, detail))));
+        let prose = if entry.prose.len() > detail { unlinked(&entry.prose) } else { entry.prose.clone() };
+        lines.extend((!prose.is_empty()).then(|| format!("> {}", short(&prose, detail))));
         let fields = entry.fields.iter().filter(|field| ![WEIGHT, TAGS, ORIGIN].contains(&&*field.name));
         let premises = (!item.premises.is_empty()).then(|| format!("Rests on: {}", item.premises.join(", ")));
         let facts: Vec<String> =
@@ -131,7 +151,8 @@ fn footer(pack: &Pack, dropped: usize, unsound: usize, is_shortened: bool, is_br
             .then(|| "Only part of this large record was read: `cera status` has all that is due or in doubt.".into()),
         Some("For the rest of the record: `cera show ID`, `cera search WORDS`, `cera prime --topic WORDS`.".into()),
     ];
-    format!("\n## Left out\n{}\n", sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    let title = if lost.is_empty() && pack.is_whole { "More" } else { "Left out" };
+    format!("\n## {title}\n{}\n", sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
 /// A run of prose that shares one allowance.

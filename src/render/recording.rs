@@ -5,7 +5,7 @@ use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::{Finding, Rule, counted, shell_word};
 use crate::record::vocabulary::Impact;
 use crate::setup::hooks::Outcome;
-use crate::workflow::{assess, checkpoint, drafts, init};
+use crate::workflow::{assess, checkpoint, drafts, init, share};
 
 /// How many entries or assessments are named one by one.
 const NAMED: usize = 30;
@@ -118,4 +118,25 @@ pub fn after_assess(page: &mut Page, report: &assess::Report) {
         0 => "Mend the above, then run `git commit`.".to_owned(),
         _ => format!("{} still due before `git commit`.", counted(due, "link is", "links are")),
     });
+}
+
+/// All that would be copied, and the question.
+pub fn offer(page: &mut Page, offer: &share::Offer, approver: &str) {
+    page.prose("  ", &offer.copy(approver).markdown()).gap();
+    page.line(format!(
+        "This will be committed in {}, for all who can read that project.",
+        offer.target.repo.cwd.display()
+    ));
+    page.put(Tone::Strong, "Share it? [y/N]").text(" ");
+}
+
+pub fn shared(page: &mut Page, offer: &share::Offer, report: Option<&checkpoint::Report>) {
+    let place = offer.target.repo.cwd.display();
+    if let Some(copy) = &offer.existing {
+        page.line(format!("{place} has {} already, as {copy}.", offer.card.id));
+    }
+    if let Some(report) = report {
+        page.line(format!("Shared {} with {place}.", offer.card.id));
+        checkpoint(page, report);
+    }
 }

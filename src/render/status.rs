@@ -2,10 +2,12 @@
 
 use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::{Finding, Rule, counted};
+use crate::recall::upkeep::Chore;
 use crate::workflow::status::Report;
 
 /// How many lines each part gets.
 const LINES: usize = 10;
+const NOTES: usize = 3;
 
 fn part(page: &mut Page, heading: &str, lines: &[String]) {
     if lines.is_empty() {
@@ -49,6 +51,12 @@ pub fn status(page: &mut Page, report: &Report) {
     part(page, "Due", &those(&|finding| finding.rule == Rule::CascadeDue));
     part(page, "Deferred", &those(&|finding| finding.rule == Rule::CascadeDeferred));
     part(page, "Staged", &report.staged);
+    // These two have their commands below.
+    super::upkeep::upkeep(
+        page,
+        report.upkeep.iter().filter(|note| !matches!(note.chore, Chore::Draft | Chore::Integration)),
+        NOTES,
+    );
     if !report.next.is_empty() {
         page.heading("Next");
     }

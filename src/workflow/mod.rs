@@ -17,6 +17,7 @@ pub mod push;
 pub mod redact;
 pub mod revert;
 pub mod review;
+pub mod share;
 pub mod staging;
 pub mod status;
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::drafts;
-use super::project::Project;
+use super::project::{Project, today};
 use crate::error::Result;
 use crate::provenance::finding::{Finding, Rule, shell_word};
 use crate::provenance::{Graph, Standing};
+use crate::recall::upkeep::{Chore, Note, upkeep};
 use crate::setup::hooks;
 
 pub struct Report {
@@ -20,6 +21,7 @@ pub struct Report {
     pub drafts: Vec<PathBuf>,
     /// Records that are staged and not yet committed.
     pub staged: Vec<String>,
+    pub upkeep: Vec<Note>,
     /// The most pressing first.
     pub next: Vec<Advice>,
 }
@@ -36,9 +38,11 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
     let mut ids = graph.ids();
     ids.retain(|id| !id.is_page());
     let held: Vec<Standing> = ids.iter().filter_map(|id| graph.condition(id)?.1).collect();
+    let rows = crate::recall::sessions::rows(&graph);
+    let unsealed = if revision.is_none() { drafts::names(repo) } else { Vec::new() };
     let mut report = Report {
         place: revision.map(str::to_owned).or(repo.branch()?),
-        sessions: crate::recall::sessions::rows(&graph).iter().filter(|row| !row.is_note).count(),
+        sessions: rows.iter().filter(|row| !row.is_note).count(),
         entries: ids.len(),
         standings: Standing::ALL
             .iter()
@@ -47,6 +51,7 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
         findings: super::check::everything(project, &snapshot, &graph)?,
         drafts: Vec::new(),
         staged: Vec::new(),
+        upkeep: upkeep(&graph, &rows, &unsealed, &today()),
         next: Vec::new(),
     };
     if revision.is_none() {
@@ -80,6 +85,8 @@ impl Report {
         }
         let is_behind = self.standings.iter().any(|(standing, count)| *standing == Standing::Behind && *count > 0);
         advise(is_behind, "cera integrate inbox", "bring the index up to date with its sessions");
+        let is_called_for = self.upkeep.iter().any(|note| note.chore == Chore::Integration);
+        advise(is_called_for && !is_behind, "cera integrate inbox", "enough sessions are waiting for an integration");
         advise(has(Rule::CascadeDeferred), "cera list --standing deferred", "see what was put off");
         advise(self.drafts.is_empty(), "cera new --focus \"what it was about\"", "record a conversation");
         next

@@ -1,6 +1,8 @@
 //! Replays a real history of interdependent documents: the edits to Ethereum's improvement
 //! proposals from 2020 to 2023. Each proposal is a session with one entry.
 
+mod retrieval;
+
 use std::collections::BTreeSet;
 use std::time::Instant;
 
@@ -10,7 +12,7 @@ use crate::harness::Repo;
 
 const EVENTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/eips/events.jsonl");
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Event {
     eip: u32,
     change: Change,
@@ -20,7 +22,7 @@ struct Event {
     dependants: Vec<u32>,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Change {
     New,

@@ -78,6 +78,7 @@ fn the_main_screens() {
     Next
       cera assess                           # go through what is due
       git commit                            # commit the staged records
+      cera integrate inbox                  # enough sessions are waiting for an integration
       cera new --focus "what it was about"  # record a conversation
     "#);
     assert_snapshot!(screen(commit(&repo).exits(1)), @r#"

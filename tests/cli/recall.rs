@@ -1,7 +1,10 @@
 //! Getting the record back: `prime`, `search`, `ground`, `share` and upkeep.
 
+mod ground;
 mod prime;
 mod search;
+mod share;
+mod upkeep;
 
 use serde_json::Value;
 

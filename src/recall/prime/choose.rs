@@ -97,6 +97,10 @@ impl<'a> Chooser<'a> {
                         reason: format!("replaces {name}"),
                     });
                 }
+                for by in self.graph.retirements(&next.id.clone().into()).into_iter().filter(|by| !by.kind.replaces()) {
+                    let reason = format!("retracts {name}");
+                    found.push(Want { id: by.from, priority: next.priority, group: next.group, reason });
+                }
                 self.wants.push(Want { priority: next.priority * FIRST_STEP, group: Group::Retired, ..next });
             }
             open.extend(found.into_iter().rev());

@@ -9,10 +9,11 @@ use crate::provenance::{Facts, Graph};
 use crate::recall::rank::{self, Query};
 use crate::recall::search;
 use crate::record::Record;
+use crate::record::entry::Target;
 use crate::record::id::EntryId;
 use crate::record::layout::{Role, SESSIONS};
 use crate::record::seal::Dependence;
-use crate::record::vocabulary::Kind;
+use crate::record::vocabulary::{Kind, LinkType};
 use crate::store::{Feature, Snapshot};
 
 /// A store of at most this many records is read whole.
@@ -22,6 +23,9 @@ const RECENT: usize = 6;
 const FEATURED: usize = 6;
 const CURATED: usize = 40;
 const TOPICAL: usize = 40;
+/// So many maps, spread over a large store, are asked what they rest on, and so many of their answers are read.
+const POLLED: usize = 32;
+const RELIED_ON: usize = 12;
 
 pub struct Survey<'a> {
     snapshot: &'a Snapshot,
@@ -86,6 +90,7 @@ impl<'a> Survey<'a> {
             found.sort_by_key(|(path, _)| Reverse(path.split('/').nth(2)));
             records.extend(self.heads(found.iter().filter_map(|(_, role)| role.group()), FEATURED));
         }
+        records.extend(self.most_cited(recent));
         let pivotal: HashSet<&str> = self.snapshot.having(Feature::Pivotal).iter().map(|(path, _)| *path).collect();
         let curated = self.snapshot.listing().filter_map(|(path, role)| match role {
             Role::IndexEntry(id) => Some((!pivotal.contains(path), Reverse(self.citers(id)), id.as_str())),
@@ -95,6 +100,18 @@ impl<'a> Survey<'a> {
         let mut records = search::latest(records);
         records.dedup_by(|a, b| a.path == b.path);
         records
+    }
+
+    /// Counting every entry's citers would read the whole cache. Whatever is much cited turns up in a few maps.
+    fn most_cited(&self, recent: &[Arc<Record>]) -> Vec<Arc<Record>> {
+        let sessions = self.snapshot.sessions();
+        let polled = self.heads(sessions.iter().copied().step_by(sessions.len() / POLLED + 1), POLLED);
+        let entries = polled.iter().chain(recent).flat_map(|record| record.entries());
+        let premises = entries.flat_map(|entry| entry.targets(|kind| kind == LinkType::DerivesFrom));
+        let premises: BTreeSet<&EntryId> = premises.filter_map(Target::entry).collect();
+        let mut ranked: Vec<_> = premises.into_iter().map(|id| (Reverse(self.citers(id)), id)).collect();
+        ranked.sort();
+        self.heads(ranked.iter().map(|(_, id)| id.session_name().unwrap_or(id.as_str())), RELIED_ON)
     }
 
     /// The claims that meet a query, with their scores, the best first.

@@ -6,11 +6,13 @@ use super::Integration;
 use crate::error::Result;
 use crate::provenance::finding::{Rule, counted, listed};
 use crate::provenance::{Claim, Graph};
+use crate::recall::upkeep::{Note, upkeep};
 use crate::recall::{Card, sessions};
 use crate::record::id::EntryId;
 use crate::record::seal::{Act, Action, Dependence};
 use crate::record::vocabulary::{Kind, Weight, words};
-use crate::workflow::Project;
+use crate::workflow::project::today;
+use crate::workflow::{Project, drafts};
 
 /// An entry that this many others rest on is load-bearing, whatever its author thought.
 const RELIED_ON: usize = 3;
@@ -39,29 +41,37 @@ pub struct Item {
     weight: usize,
 }
 
+pub struct Inbox {
+    pub items: Vec<Item>,
+    pub upkeep: Vec<Note>,
+}
+
 /// Looks at trunk, and at the index as the open integration would leave it.
-pub fn inbox(project: &Project) -> Result<Vec<Item>> {
+pub fn inbox(project: &Project) -> Result<Inbox> {
+    let gather = |graph: &Graph<'_>| {
+        let rows = sessions::rows(graph);
+        Inbox { items: items(graph, &rows), upkeep: upkeep(graph, &rows, &drafts::names(&project.repo), &today()) }
+    };
     if Integration::is_open(project) {
         let integration = Integration::open(project)?;
         return Ok(match integration.plan() {
-            Ok(plan) => items(&Graph::new(&plan.over(&integration.base))),
+            Ok(plan) => gather(&Graph::new(&plan.over(&integration.base))),
             Err(error) if error.refusal.is_some() => {
                 project.notice("the open integration is left out, because its files need mending".to_owned());
-                items(&Graph::new(&integration.base))
+                gather(&Graph::new(&integration.base))
             }
             Err(error) => return Err(error),
         });
     }
-    Ok(items(&Graph::new(&project.snapshot_of(Some(project.required_index()?))?)))
+    Ok(gather(&Graph::new(&project.snapshot_of(Some(project.required_index()?))?)))
 }
 
-fn items(graph: &Graph<'_>) -> Vec<Item> {
+fn items(graph: &Graph<'_>, rows: &[sessions::Row]) -> Vec<Item> {
     let records = graph.facts.records();
     let mut declined: HashMap<&EntryId, Vec<&Action>> = HashMap::new();
     for action in records.iter().flat_map(|log| &log.actions).filter(|action| action.act == Act::Declined) {
         declined.entry(&action.entry).or_default().push(action);
     }
-    let rows = sessions::rows(graph);
     let pending: HashSet<&str> = rows.iter().filter(|row| !row.is_integrated).map(|row| row.id.as_str()).collect();
     let passed_over: HashSet<_> = records
         .iter()

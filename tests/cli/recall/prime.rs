@@ -42,6 +42,11 @@ fn the_last_session_of_a_day_is_the_one_committed_last() {
         repo.record(session, &format!("## Next\nGo on from {session}."), &[]).ok();
         assert!(pack(&repo, &[]).contains(&format!("Go on from {session}.")));
     }
+    repo.record("S02", "## Next\nEarlier.", &["--no-commit"]).ok();
+    repo.record("S03", "## Next\nLater.", &["--no-commit"]).ok();
+    assert!(pack(&repo, &[]).contains("Later."));
+    repo.commit("Two at once").ok();
+    assert!(pack(&repo, &[]).contains("Later."));
 }
 
 #[test]
@@ -147,6 +152,7 @@ fn a_large_store_gives_the_same_pack_whatever_the_state_of_its_cache() {
     let map = |n: usize| {
         let body = match n {
             3 => "### DEC-1: Shard the ledgers\n- Derives from: DEC-S101-001".to_owned(),
+            100..200 => format!("### DEC-1: Choice {n}\n- Derives from: DEC-S102-001"),
             _ => format!("### DEC-1: Choice {n}\n\n## Next\nAfter {n}."),
         };
         dated(&format!("S{}", 100 + n), &format!("{}-03-{:02}", 3000 + n / 25, n % 25 + 1), &body)
@@ -154,7 +160,16 @@ fn a_large_store_gives_the_same_pack_whatever_the_state_of_its_cache() {
     load(&repo, (0..520).map(map));
     let packs = || [pack(&repo, &[]), pack(&repo, &["--topic", "ledger sharding"])];
     let first = packs();
-    assert_in_order(&first[0], &["After 519.", "ASM-heavy", "DEC-S02-001 [live, deferred]", "`cera status` has all"]);
+    assert_in_order(
+        &first[0],
+        &[
+            "After 519.",
+            "Choice 2 (cited in 100 records)",
+            "ASM-heavy",
+            "DEC-S02-001 [live, deferred]",
+            "`cera status` has all",
+        ],
+    );
     assert_in_order(&first[1], &["On the topic\n- DEC-S103-001", "rests on\n- DEC-S101-001"]);
     let cache = repo.dir.join(".git/cera/cache");
     let mut files = std::fs::read_dir(&cache).unwrap().map(|file| file.unwrap().path());

@@ -1,0 +1,26 @@
+//! `cera ground`.
+
+use std::path::PathBuf;
+
+use super::context::{Context, Outcome};
+use super::values::At;
+use crate::error::Result;
+use crate::recall::ground::{self, Grade};
+use crate::{api, render};
+
+#[derive(clap::Args)]
+#[command(after_help = render::ground::SCOPE)]
+pub struct Args {
+    /// A Markdown or plain text document that cites entries by ID; `-` reads standard input
+    file: PathBuf,
+    #[command(flatten)]
+    at: At,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        let report = ground::ground(&self.at.view(context)?, &self.file)?;
+        let ok = report.count(Grade::Flagged) == 0;
+        context.answer(ok, || api::reading::ground(&report), |page| render::ground::ground(page, &report))
+    }
+}

@@ -1,0 +1,145 @@
+//! `cera ground`: how far each passage of a document rests on the record. It checks citations, not meaning.
+
+use std::path::Path;
+
+use comrak::nodes::{AstNode, NodeValue};
+
+use super::{Card, caveat};
+use crate::disk;
+use crate::error::{At, Error, Result};
+use crate::provenance::{Graph, Standing};
+use crate::record::draft::{self, Name};
+use crate::record::id::EntryId;
+use crate::record::mentions;
+use crate::record::vocabulary::{CONFIDENCE, Confidence, Kind, words};
+use crate::store::Snapshot;
+
+words! {
+    /// From best to worst.
+    Grade { Confirmed = "confirmed", Consistent = "consistent", Unverified = "unverified", Flagged = "flagged" }
+}
+
+pub struct Report {
+    pub path: String,
+    pub passages: Vec<Passage>,
+}
+
+pub struct Passage {
+    pub line: usize,
+    pub text: String,
+    /// That of its worst citation.
+    pub grade: Grade,
+    pub citations: Vec<Cited>,
+}
+
+pub struct Cited {
+    pub name: String,
+    /// `None` if there is no such entry.
+    pub card: Option<Card>,
+    pub grade: Grade,
+    pub caveat: Option<String>,
+}
+
+impl Report {
+    pub fn count(&self, grade: Grade) -> usize {
+        self.passages.iter().filter(|passage| passage.grade == grade).count()
+    }
+}
+
+pub fn ground(snapshot: &Snapshot, file: &Path) -> Result<Report> {
+    let (path, bytes) = match file.to_string_lossy() {
+        name if name == "-" => ("stdin".to_owned(), disk::read_capped(std::io::stdin()).at("read", file)?),
+        name => (name.into_owned(), disk::read(&snapshot.tree.repo().cwd.join(file))?),
+    };
+    let document = draft::decode(&bytes).map_err(|problem| {
+        Error::new(format!("{path}: {}", problem.message)).hint("give Markdown or plain text, in parts if it is large")
+    })?;
+    let graph = Graph::new(snapshot);
+    let judge = |block: Block| {
+        let mut citations: Vec<Cited> = Vec::new();
+        // Word processors turn the hyphens of an ID into ones that do not break.
+        let text = [&*block.text, &block.notes].join("\n").replace(['‐', '‑'], "-");
+        for one in mentions::words(&text).filter_map(|(_, word)| cited(&graph, word)) {
+            citations.extend(citations.iter().all(|other| other.name != one.name).then_some(one));
+        }
+        let grade = citations.iter().map(|one| one.grade).max().or(block.is_prose.then_some(Grade::Unverified))?;
+        Some(Passage { line: block.line, text: block.text, grade, citations })
+    };
+    Ok(Report { path, passages: blocks(&document).into_iter().filter_map(judge).collect() })
+}
+
+fn cited(graph: &Graph<'_>, word: &str) -> Option<Cited> {
+    // A range or a suffix may follow an ID with only a hyphen between.
+    let starts = word.match_indices('-').map(|(at, _)| &word[..at]).filter_map(EntryId::parse);
+    let whole = Name::parse(word).and_then(|name| if let Name::Full(id) = name { Some(id) } else { None });
+    let mut ids = whole.into_iter().chain(starts.filter(|id| id.session_name().is_some()));
+    let Some(card) = ids.find_map(|id| Card::of(graph, &id)) else {
+        // Only what is spelled like an ID counts as a citation that failed: `dec-2024` is a date.
+        let is_meant = word.split_once('-').is_some_and(|(kind, _)| Kind::from_prefix(kind).is_some());
+        let caveat = Some("There is no such entry. Give the full ID.".to_owned());
+        return is_meant.then(|| Cited { name: word.to_owned(), card: None, grade: Grade::Unverified, caveat });
+    };
+    let confidence = card.entry().field(CONFIDENCE).and_then(|said| said.parse().ok());
+    let grade = match (card.standing, confidence) {
+        (Some(Standing::Sound), Some(Confidence::High)) => Grade::Confirmed,
+        (Some(Standing::Sound), _) => Grade::Consistent,
+        _ => Grade::Flagged,
+    };
+    Some(Cited { name: card.id.to_string(), caveat: caveat::of(graph, &card), card: Some(card), grade })
+}
+
+struct Block {
+    line: usize,
+    text: String,
+    /// The footnotes and link targets that it refers to.
+    notes: String,
+    /// A heading, a comment or code is a passage only if it cites something.
+    is_prose: bool,
+}
+
+/// Paragraphs, list items, table rows and so on. Every line that is not blank belongs to one.
+fn blocks(document: &str) -> Vec<Block> {
+    let mut options = comrak::Options::default();
+    (options.extension.table, options.extension.footnotes) = (true, true);
+    let arena = comrak::Arena::new();
+    let root = comrak::parse_document(&arena, document, &options);
+    let lines: Vec<&str> = document.lines().collect();
+    let span = |node: &AstNode<'_>| {
+        let place = node.data.borrow().sourcepos;
+        place.start.line.saturating_sub(1).min(lines.len())..place.end.line.max(place.start.line).min(lines.len())
+    };
+    let footnote = |wanted: &str| {
+        let is_it = |node: &&AstNode<'_>| matches!(&node.data.borrow().value, NodeValue::FootnoteDefinition(note) if note.name == wanted);
+        root.children().find(is_it).map(|node| lines[span(node)].join("\n"))
+    };
+    let (mut blocks, mut is_taken) = (Vec::new(), vec![false; lines.len()]);
+    for node in root.descendants() {
+        match node.data.borrow().value {
+            NodeValue::Paragraph => {}
+            NodeValue::TableRow(ref row) if !row.header => {}
+            // A footnote counts with the passage that refers to it.
+            NodeValue::FootnoteDefinition(_) => is_taken[span(node)].fill(true),
+            _ => continue,
+        }
+        if !is_taken[span(node)].contains(&false) {
+            continue;
+        }
+        is_taken[span(node)].fill(true);
+        let notes = node.descendants().filter_map(|inner| match &inner.data.borrow().value {
+            NodeValue::FootnoteReference(note) => footnote(&note.name),
+            NodeValue::Link(link) => Some(link.url.clone()),
+            _ => None,
+        });
+        let (text, notes) = (lines[span(node)].join("\n"), notes.collect::<Vec<_>>().join("\n"));
+        blocks.push(Block { line: span(node).start + 1, text, notes, is_prose: true });
+    }
+    let rest = (1..).zip(&lines).zip(is_taken).filter(|(_, is_taken)| !is_taken);
+    blocks.extend(rest.map(|((line, text), _)| Block {
+        line,
+        text: (*text).to_owned(),
+        notes: String::new(),
+        is_prose: false,
+    }));
+    blocks.sort_by_key(|block| block.line);
+    blocks
+}
