@@ -8,6 +8,7 @@ mod convert;
 mod disk;
 mod error;
 mod git;
+mod mcp;
 mod provenance;
 mod recall;
 mod record;

@@ -37,6 +37,21 @@ pub fn reviewed(report: &crate::workflow::check::Report, markdown: &str) -> Valu
     json!({ "markdown": markdown, "findings": findings(&report.findings) })
 }
 
+/// With the index as a newcomer would get it, for a model that is shown only the JSON.
+pub fn read_afresh(report: &finish::Report) -> Value {
+    let brief = |card: &crate::recall::Card| json!({ "id": card.id, "text": card.entry().claim_text() });
+    let entries: Value = report.entries.iter().map(brief).collect();
+    super::joined(finished(report), json!({ "pages": report.pages, "items": entries }))
+}
+
+pub fn files(paths: &[String]) -> Value {
+    json!({ "paths": paths })
+}
+
+pub fn file(path: &str, text: Option<&str>) -> Value {
+    json!({ "path": path, "text": text })
+}
+
 pub fn landed(decided: &decide::Report, report: &finish::Report) -> Value {
     super::joined(self::decided(decided), finished(report))
 }

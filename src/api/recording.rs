@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{findings, joined};
+use crate::git::ObjectId;
 use crate::provenance::finding::Finding;
 use crate::record::Record;
 use crate::record::id::CheckpointId;
 use crate::record::vocabulary::Impact;
+use crate::setup::agents;
 use crate::setup::hooks::Outcome;
 use crate::workflow::{assess, checkpoint, drafts, init, share};
 
@@ -20,6 +22,11 @@ pub fn pipeline(report: &crate::workflow::pipeline::Report) -> Value {
     json!({ "files": report.files.iter().map(one).collect::<Value>(), "next": report.next })
 }
 
+pub fn agent(report: &agents::Report) -> Value {
+    let one = |file: &agents::Outcome| json!({ "path": file.path, "action": file.action.as_str() });
+    json!({ "files": report.files.iter().map(one).collect::<Value>(), "advice": report.advice })
+}
+
 pub fn init(report: &init::Report) -> Value {
     joined(
         json!({ "trunk": report.trunk, "committed": report.committed, "advice": report.advice }),
@@ -29,6 +36,10 @@ pub fn init(report: &init::Report) -> Value {
 
 pub fn started(started: &drafts::Started) -> Value {
     json!({ "session": started.session, "path": started.path.to_string_lossy() })
+}
+
+pub fn continuation(next: &drafts::Unsaved) -> Value {
+    json!({ "session": next.session, "draft": next.text })
 }
 
 pub fn sealed(record: &Record) -> Value {
@@ -55,6 +66,10 @@ pub fn verdicts(assessed: &[(Finding, Impact)]) -> Value {
 
 pub fn assessed(report: &assess::Report) -> Value {
     json!({ "note": sealed(&report.note), "assessed": verdicts(&report.assessed), "findings": findings(&report.remaining) })
+}
+
+pub fn assessed_in(report: &assess::Report, commit: Option<ObjectId>) -> Value {
+    joined(assessed(report), json!({ "commit": commit.map(|id| id.to_string()) }))
 }
 
 pub fn nothing_assessed() -> Value {

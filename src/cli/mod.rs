@@ -9,11 +9,13 @@ mod distill;
 mod doctor;
 mod export;
 mod ground;
+mod hook;
 mod import;
 mod init;
 mod integrate;
 mod list;
 mod log;
+mod mcp;
 mod new;
 mod prime;
 mod redact;
@@ -103,8 +105,12 @@ enum Command {
     Export(export::Args),
     /// Set up cera in a project, or in a fresh clone of one
     Init(init::Args),
-    /// Install hooks, or the gate's job for CI
+    /// Set up git hooks, CI or an AI agent
     Setup(setup::Args),
+    /// Serve the record to an agent, over MCP
+    Mcp(mcp::Args),
+    #[command(hide = true)]
+    Hook(hook::Args),
     /// Check that the gate would run in this clone
     Doctor(doctor::Args),
     /// Undo a commit, keeping its records and retracting what they claim
@@ -155,6 +161,8 @@ impl Command {
             Self::Share(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Setup(args) => args.run(context),
+            Self::Mcp(args) => Ok(args.run(context)),
+            Self::Hook(args) => Ok(args.run(context)),
             Self::Doctor(args) => args.run(context),
             Self::Revert(args) => args.run(context),
             Self::Redact(args) => args.run(context),

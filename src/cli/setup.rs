@@ -2,6 +2,7 @@
 
 use super::context::{Context, Outcome};
 use crate::error::Result;
+use crate::setup::agents::{self, Agent};
 use crate::setup::ci::Service;
 use crate::setup::hooks;
 use crate::workflow::pipeline;
@@ -31,6 +32,32 @@ enum Target {
     Github(Job),
     /// A GitLab CI job, for the code and for the index
     Gitlab(Job),
+    /// Hooks, the MCP server and a skill for Claude Code
+    Claude(Fitting),
+    /// Hooks, the MCP server and a skill for Codex
+    Codex(Fitting),
+    /// Hooks, the MCP server and a skill for Cursor
+    Cursor(Fitting),
+    /// Hooks, the MCP server and a skill for Gemini CLI
+    Gemini(Fitting),
+}
+
+#[derive(clap::Args)]
+struct Fitting {
+    /// Take them out again
+    #[arg(long)]
+    uninstall: bool,
+}
+
+impl Fitting {
+    fn run(self, context: &Context, agent: Agent) -> Result<Outcome> {
+        let project = context.project()?;
+        if !self.uninstall {
+            project.config()?;
+        }
+        let report = agents::set_up(&project.repo, agent, self.uninstall)?;
+        context.answer(true, || api::recording::agent(&report), |page| render::agents::set_up(page, &report))
+    }
 }
 
 #[derive(clap::Args)]
@@ -54,6 +81,10 @@ impl Args {
             Target::PreReceive { uninstall } => (hooks::SERVER, uninstall),
             Target::Github(job) => return job.run(context, Service::GitHub),
             Target::Gitlab(job) => return job.run(context, Service::GitLab),
+            Target::Claude(fitting) => return fitting.run(context, Agent::Claude),
+            Target::Codex(fitting) => return fitting.run(context, Agent::Codex),
+            Target::Cursor(fitting) => return fitting.run(context, Agent::Cursor),
+            Target::Gemini(fitting) => return fitting.run(context, Agent::Gemini),
         };
         let change = if uninstall { hooks::uninstall } else { hooks::install };
         let outcomes = change(&context.project()?.repo, wanted)?;

@@ -6,6 +6,7 @@
 mod branches;
 mod changes;
 mod command;
+mod effort;
 mod refs;
 mod revert;
 mod settings;

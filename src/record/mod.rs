@@ -13,6 +13,7 @@ pub mod index;
 pub mod layout;
 pub mod lines;
 pub mod mentions;
+pub mod protocol;
 pub mod seal;
 mod sealed;
 pub mod secrets;

@@ -1,5 +1,6 @@
 //! Reports as text for people. Everything goes through [`Page`], which keeps users' text inert.
 
+pub mod agents;
 pub mod ci;
 pub mod convert;
 mod diff;

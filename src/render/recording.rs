@@ -103,7 +103,11 @@ pub fn verdicts(page: &mut Page, assessed: &[(Finding, Impact)]) {
 }
 
 pub fn assessed(page: &mut Page, report: &assess::Report) {
-    page.put(Tone::Good, "Staged ").line(&report.note.path);
+    note(page, "Staged", report);
+}
+
+pub fn note(page: &mut Page, verb: &str, report: &assess::Report) {
+    page.put(Tone::Good, format!("{verb} ")).line(&report.note.path);
     verdicts(page, &report.assessed);
     for entry in report.note.entries().take(NAMED) {
         page.text("  new: ").put(Tone::Name, &entry.id).text("  ").line(clipped(&entry.title, 80));

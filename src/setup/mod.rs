@@ -1,5 +1,6 @@
 //! Fitting cera into the tools around it.
 
+pub mod agents;
 pub mod ci;
 pub mod formatters;
 pub mod hooks;

@@ -1,5 +1,7 @@
 //! `cera assess`: answers what is due with a cascade note.
 
+mod commit;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -9,6 +11,7 @@ use super::project::{Project, fresh_session, not_set_up, today};
 use super::staging::{self, Then};
 use crate::anchor;
 use crate::error::{Error, Result};
+use crate::git::Change;
 use crate::provenance::finding::{self, Finding, Rule, listed};
 use crate::provenance::gate;
 use crate::provenance::sealing::{self, Request};
@@ -107,6 +110,14 @@ impl<'a> Assessor<'a> {
     pub fn record(&self, judged: &[(Finding, Judgement)], allow_secrets: &[String]) -> Result<Report> {
         let repo = &self.gate.project.repo;
         let _lock = repo.lock()?;
+        let (report, note) = self.seal(judged, allow_secrets)?;
+        staging::apply(repo, &[note], Then::Stop)?;
+        Ok(report)
+    }
+
+    /// The note's file, and what would be left to do once it was staged.
+    fn seal(&self, judged: &[(Finding, Judgement)], allow_secrets: &[String]) -> Result<(Report, Change)> {
+        let repo = &self.gate.project.repo;
         let (mut draft, unpinned) = note(&Graph::new(&self.staged), judged)?;
         draft.front.allow_secrets = allow_secrets.to_vec();
         let (author, today) = (repo.author()?, today());
@@ -134,9 +145,9 @@ impl<'a> Assessor<'a> {
         });
         let mut remaining = gate::common(each.collect());
         remaining.retain(Finding::is_error);
-        staging::apply(repo, &[(sealed.record.path.clone(), Some(sealed.text.into_bytes()))], Then::Stop)?;
+        let file = (sealed.record.path.clone(), Some(sealed.text.into_bytes()));
         let assessed = judged.iter().map(|(finding, judgement)| (finding.clone(), judgement.impact)).collect();
-        Ok(Report { note: sealed.record, assessed, remaining })
+        Ok((Report { note: sealed.record, assessed, remaining }, file))
     }
 }
 

@@ -25,6 +25,14 @@ pub struct Started {
     pub conflicts: usize,
 }
 
+/// A draft that has not been given a file.
+pub struct Unsaved {
+    pub session: SessionId,
+    pub text: String,
+    version: u32,
+    conflicts: usize,
+}
+
 pub fn new(project: &Project, focus: &str, mode: Option<Mode>, tags: Vec<String>) -> Result<Started> {
     project.config()?;
     let focus = lines::one_line(focus);
@@ -34,10 +42,15 @@ pub fn new(project: &Project, focus: &str, mode: Option<Mode>, tags: Vec<String>
     }
     let session = fresh_session()?;
     let front = Front { session: Some(session.clone()), focus, mode, tags, ..Front::default() };
-    start(project, session, 1, &front, TEMPLATE, 0)
+    start(project, Unsaved { session, text: spelled(project, &front, TEMPLATE)?, version: 1, conflicts: 0 })
 }
 
 pub fn resume(project: &Project, name: &str) -> Result<Started> {
+    start(project, continuation(project, name)?)
+}
+
+/// The draft of a session's next checkpoint.
+pub fn continuation(project: &Project, name: &str) -> Result<Unsaved> {
     let snapshot = project.view(None)?;
     let id = lookup::session(&snapshot, name)?;
     let graph = Graph::new(&snapshot);
@@ -64,7 +77,7 @@ pub fn resume(project: &Project, name: &str) -> Result<Started> {
     }
     let (body, conflicts) = joined(&session);
     project.repo.intact()?;
-    start(project, id, version, &front, &body, conflicts)
+    Ok(Unsaved { session: id, text: spelled(project, &front, &body)?, version, conflicts })
 }
 
 /// The text of all a session's heads as one body, and the number of conflicts marked in it.
@@ -128,22 +141,19 @@ fn joined(session: &Session) -> (String, usize) {
     (body, conflicts)
 }
 
-fn start(
-    project: &Project,
-    session: SessionId,
-    version: u32,
-    front: &Front,
-    body: &str,
-    conflicts: usize,
-) -> Result<Started> {
+fn spelled(project: &Project, front: &Front, body: &str) -> Result<String> {
+    let began: Vec<_> = project.repo.head()?.into_iter().collect();
+    let began = front::list(&began).map(|list| format!("began = {list}\n")).unwrap_or_default();
+    let head = front.markdown();
+    let head = head.strip_suffix("+++\n").unwrap_or(&head);
+    Ok(format!("{head}{began}+++\n{body}"))
+}
+
+fn start(project: &Project, Unsaved { session, text, version, conflicts }: Unsaved) -> Result<Started> {
     let path = disk::inside(project.repo.root()?, &format!("{DRAFTS}/{session}-V{version:02}.md"))?;
     let existed = path.exists();
     if !existed {
-        let began: Vec<_> = project.repo.head()?.into_iter().collect();
-        let began = front::list(&began).map(|list| format!("began = {list}\n")).unwrap_or_default();
-        let head = front.markdown();
-        let head = head.strip_suffix("+++\n").unwrap_or(&head);
-        disk::write(&path, format!("{head}{began}+++\n{body}"))?;
+        disk::write(&path, text)?;
     }
     Ok(Started { session, path, existed, conflicts })
 }

@@ -5,6 +5,7 @@ pub mod change;
 pub mod check;
 pub mod checkpoint;
 pub mod ci;
+pub mod conversation;
 pub mod doctor;
 pub mod drafts;
 pub mod history;

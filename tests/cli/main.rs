@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a test should stop where it goes wrong")]
 
+mod agents;
 mod checkouts;
 mod ci;
 mod curating;
@@ -19,6 +20,7 @@ mod import;
 mod index;
 mod integrate;
 mod manual;
+mod mcp;
 mod pipeline;
 mod push;
 mod reading;

@@ -9,6 +9,7 @@ use crate::harness::{CERA, Repo};
 const FORMAT: &str = include_str!("../../spec/format.md");
 const INDEX: &str = include_str!("../../spec/index.md");
 const FINGERPRINT: &str = include_str!("../../spec/fingerprint.md");
+const PROTOCOL: &str = include_str!("../../spec/protocol.md");
 
 struct Example {
     /// The page up to the block, and from its end.
@@ -112,4 +113,27 @@ fn the_index_files_pass_the_gate_together() {
     }
     repo.commit("Curate").ok();
     assert_eq!(["DEC-queue", "RP-reuse"].map(|id| repo.standing(id)), ["sound"; 2]);
+}
+
+#[test]
+fn the_protocols_example_is_sealed_without_a_warning() {
+    let repo = Repo::new();
+    let sealed = repo.run(CERA, &["checkpoint", "-", "--json"], examples(PROTOCOL, "markdown protocol")[0].text);
+    let sealed = sealed.ok().json();
+    assert_eq!(sealed["findings"], serde_json::json!([]));
+    let decision = format!("DEC-{}-001", sealed["maps"][0]["session"].as_str().unwrap());
+    assert_eq!(repo.standing(&decision), "sound");
+    repo.cera(&["trace", &decision]).ok().says("follow timeouts").says("API guide, section 4");
+}
+
+#[test]
+fn each_command_and_flag_in_the_protocol_exists() {
+    let repo = Repo::empty();
+    let commands: BTreeSet<&str> = PROTOCOL.split('`').filter_map(|code| code.strip_prefix("cera ")).collect();
+    assert!(commands.len() > 10);
+    for command in commands {
+        let names: Vec<&str> = command.split(' ').take_while(|word| word.starts_with(char::is_lowercase)).collect();
+        let flags = command.split(' ').filter(|word| word.starts_with("--"));
+        flags.fold(repo.cera(&[&["help"], &names[..]].concat()).ok(), crate::harness::Ran::says);
+    }
 }

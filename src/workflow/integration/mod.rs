@@ -7,6 +7,7 @@
 
 mod catch_up;
 pub mod decide;
+pub mod files;
 pub mod finish;
 mod folder;
 pub mod inbox;

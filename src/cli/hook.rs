@@ -1,0 +1,39 @@
+//! `cera hook`, which agents run. Whatever goes wrong, it prints nothing and succeeds: to an
+//! agent, failure is an order to stop the user's work.
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use serde_json::Value;
+
+use super::context::{self, Context, Outcome};
+use crate::render;
+use crate::setup::agents::hook::{Call, PATIENCE};
+use crate::workflow::conversation;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The agent and the event. Those that a later release knows are ignored
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    words: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> Outcome {
+        let (dir, (sender, receiver)) = (context.dir.clone(), mpsc::channel());
+        // In a thread of its own, neither a panic nor an endless wait reaches the agent.
+        let _ = std::thread::Builder::new().stack_size(8 << 20).spawn(move || sender.send(self.answer(&dir)));
+        if let Ok(Some(answer)) = receiver.recv_timeout(PATIENCE) {
+            let _ = context::print_json(&answer);
+        }
+        Outcome::Fine
+    }
+
+    fn answer(&self, dir: &Path) -> Option<Value> {
+        let (agent, event) = (self.words.first()?.parse().ok()?, self.words.get(1)?.parse().ok()?);
+        // One value is read, so the agent need not close the pipe.
+        let input = serde_json::Deserializer::from_reader(std::io::stdin().lock()).into_iter().next();
+        let call = Call::new(agent, event, input.and_then(Result::ok).unwrap_or_default());
+        Some(call.answer(&render::agents::word(&conversation::respond(&call, dir)?)))
+    }
+}

@@ -1,0 +1,268 @@
+//! The integrator's tools. None of them pushes.
+
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+use super::recording::{Verdict, nothing_assessed};
+use super::tool::{Effect, Offer, Reply, Tool};
+use crate::error::{Error, Result};
+use crate::render::findings::{Answer, findings};
+use crate::workflow::integration::{Integration, decide, files, finish, inbox};
+use crate::workflow::{Project, review};
+use crate::{api, render};
+
+pub fn offers() -> Vec<Offer> {
+    vec![
+        Offer::of::<Start>(),
+        Offer::of::<Inbox>(),
+        Offer::of::<Promote>(),
+        Offer::of::<Decline>(),
+        Offer::of::<Assess>(),
+        Offer::of::<Read>(),
+        Offer::of::<Write>(),
+        Offer::of::<Finish>(),
+        Offer::of::<Review>(),
+        Offer::of::<Land>(),
+        Offer::of::<Abort>(),
+    ]
+}
+
+fn decided(report: &decide::Report) -> Reply {
+    Reply::new(api::integration::decided(report), |page| {
+        render::integration::decided(page, report);
+        render::integration::after_deciding(page, report);
+    })
+}
+
+fn finished(report: &finish::Report) -> Reply {
+    let json = if report.is_landed { api::integration::finished } else { api::integration::read_afresh };
+    Reply::new(json(report), |page| {
+        render::integration::finished(page, report);
+        findings(page, &report.warnings, Answer::Integrate);
+    })
+}
+
+/// Open an integration: a private copy of the index to curate. One that is open already is left as it is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Start {}
+
+impl Tool for Start {
+    const NAME: &str = "integrate_start";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let started = Integration::start(project)?.started();
+        Ok(Reply::new(api::integration::started(&started), |page| render::integration::started(page, &started)))
+    }
+}
+
+/// List what needs the integrator's judgement, the most important first. Only sessions on trunk count.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Inbox {}
+
+impl Tool for Inbox {
+    const NAME: &str = "integrate_inbox";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let items = inbox::inbox(project)?;
+        Ok(Reply::new(api::integration::inbox(&items), |page| render::integration::inbox(page, &items)))
+    }
+}
+
+/// Give sessions' entries a place in the index, or take in a session's change to an index entry that is behind.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Promote {
+    /// The entries' IDs.
+    ids: Vec<String>,
+    /// For one entry: its name in the index, such as postgres-queue. By default it comes from the title.
+    #[serde(rename = "as")]
+    name: Option<String>,
+    /// Why later work will lean on it.
+    reason: String,
+}
+
+fn some(ids: &[String]) -> Result<&[String]> {
+    if ids.is_empty() { Err(Error::new("`ids` is empty").hint("take them from `integrate_inbox`")) } else { Ok(ids) }
+}
+
+impl Tool for Promote {
+    const NAME: &str = "integrate_promote";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let ids = some(&self.ids)?;
+        Ok(decided(&Integration::start(project)?.promote(ids, self.name.as_deref(), &self.reason)?))
+    }
+}
+
+/// Leave entries or whole sessions out of the index, or overrule a session's change to an index entry.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Decline {
+    /// The IDs of entries or sessions.
+    ids: Vec<String>,
+    /// Why, for the reviewer and the log.
+    reason: String,
+}
+
+impl Tool for Decline {
+    const NAME: &str = "integrate_decline";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let ids = some(&self.ids)?;
+        Ok(decided(&Integration::start(project)?.decline(ids, &self.reason)?))
+    }
+}
+
+/// Say, within the integration, whether entries or pages that are due or deferred still hold.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Assess {
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+impl Tool for Assess {
+    const NAME: &str = "integrate_assess";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let mut integration = Integration::start(project)?;
+        let judged = self.verdict.judged(|selection| integration.select(selection))?;
+        Ok(if judged.is_empty() { nothing_assessed() } else { decided(&integration.assess(&judged)?) })
+    }
+}
+
+/// Read a file of the open integration, or with no path list them all.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Read {
+    /// A path within the integration, such as primer.md or entries/DEC-postgres-queue.md.
+    path: Option<String>,
+}
+
+impl Tool for Read {
+    const NAME: &str = "integrate_read";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let Some(path) = self.path else {
+            let paths = files::list(project)?;
+            return Ok(Reply::new(api::integration::files(&paths), |page| {
+                for path in &paths {
+                    page.line(path);
+                }
+            }));
+        };
+        let text = files::read(project, &path)?;
+        Ok(Reply::verbatim(api::integration::file(&path, Some(&text)), text))
+    }
+}
+
+/// Write a whole Markdown file of the open integration: a page (overview.md, trajectory.md, posture.md, primer.md)
+/// or an entry (entries/KIND-name.md). Read it first, and keep its front matter. `integrate_finish` checks the result.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Write {
+    /// A path within the integration.
+    path: String,
+    /// The file's new text.
+    text: Option<String>,
+    /// In place of text: delete a file that this integration added. A published entry is withdrawn, never deleted.
+    #[serde(default)]
+    delete: bool,
+}
+
+impl Tool for Write {
+    const NAME: &str = "integrate_write";
+    const EFFECT: Effect = Effect::Replaces;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        if self.delete == self.text.is_some() {
+            return Err(Error::new("it takes either `text` or `delete`").hint("give one"));
+        }
+        files::write(project, &self.path, self.text.as_deref())?;
+        let verb = if self.delete { "Deleted" } else { "Wrote" };
+        Ok(Reply::new(api::integration::file(&self.path, None), |page| _ = page.line(format!("{verb} {}", self.path))))
+    }
+}
+
+/// Check the integration, and commit it to a branch of its own for a pull request. Returns the index as a newcomer
+/// would get it: read that afresh, and if it does not make sense alone, edit and finish again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Finish {
+    /// Why entries were changed with `integrate_write`.
+    reason: Option<String>,
+}
+
+impl Tool for Finish {
+    const NAME: &str = "integrate_finish";
+    const EFFECT: Effect = Effect::Adds;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        Ok(finished(&Integration::open(project)?.finish(self.reason.as_deref(), false)?))
+    }
+}
+
+/// Describe an integration in Markdown, for its pull request or for the user.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Review {
+    /// An integration's branch. By default, the open integration.
+    branch: Option<String>,
+}
+
+impl Tool for Review {
+    const NAME: &str = "integrate_review";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let (report, review) = review::integration(project, self.branch.as_deref())?;
+        let markdown = render::markdown::report(&report, &review);
+        Ok(Reply::judged(report.passed(), api::integration::reviewed(&report, &markdown), |page| {
+            page.block("", render::Tone::Plain, &markdown);
+        }))
+    }
+}
+
+/// Finish the integration and move the local index to it, with no pull request. Only when the user says so.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Land {
+    /// Why entries were changed with `integrate_write`.
+    reason: Option<String>,
+}
+
+impl Tool for Land {
+    const NAME: &str = "integrate_land";
+    const EFFECT: Effect = Effect::Replaces;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        if Integration::is_open(project) {
+            return Ok(finished(&Integration::open(project)?.land(self.reason.as_deref(), false)?));
+        }
+        let joined = finish::join(project, false)?;
+        Ok(Reply::new(api::integration::joined(&joined), |page| render::integration::joined(page, &joined)))
+    }
+}
+
+/// Close the integration without changing the index. A copy of any edits is kept.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Abort {}
+
+impl Tool for Abort {
+    const NAME: &str = "integrate_abort";
+    const EFFECT: Effect = Effect::Replaces;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let aborted = finish::abort(project)?;
+        Ok(Reply::new(api::integration::aborted(&aborted), |page| render::integration::aborted(page, &aborted)))
+    }
+}

@@ -1,0 +1,183 @@
+//! The tools that read the record.
+
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+use super::tool::{Effect, Offer, Reply, Tool, word};
+use crate::error::Result;
+use crate::provenance::Direction;
+use crate::recall::list::Filter;
+use crate::recall::trace::Limits;
+use crate::recall::{prime, search, show, trace, why};
+use crate::workflow::{Project, status};
+use crate::{api, render};
+
+/// A whole store would not fit in a model's context.
+const SEARCH_LIMIT: usize = 10;
+const TRACE_LIMIT: usize = 30;
+
+pub fn offers() -> Vec<Offer> {
+    vec![
+        Offer::of::<Prime>(),
+        Offer::of::<Search>(),
+        Offer::of::<Show>(),
+        Offer::of::<Trace>(),
+        Offer::of::<Why>(),
+        Offer::of::<Status>(),
+    ]
+}
+
+/// Learn where the project stands and why: its main conclusions with their premises, what is open or in doubt, a
+/// primer, and questions to think through. Call it when you begin, and again with a topic or paths for a task.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Prime {
+    /// A few words on what you are about to work on.
+    topic: Option<String>,
+    /// Files or folders that you are about to work on, from the top of the repository.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// The most characters of text to return. 9000 by default.
+    max_chars: Option<usize>,
+}
+
+impl Tool for Prime {
+    const NAME: &str = "prime";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let request = prime::Request {
+            topic: self.topic,
+            paths: self.paths,
+            max_chars: self.max_chars.unwrap_or(prime::USUAL_CHARS),
+        };
+        let pack = prime::prime(&project.view(None)?, &request)?;
+        // The JSON has the text too. With every entry in full as well, it would be many times `max_chars`.
+        Ok(Reply::verbatim(api::reading::prime(&pack), render::prime::text(&pack)).without("entries"))
+    }
+}
+
+/// Find entries by their words, the best match first. Use it before you reopen a decision, and to find the IDs that a
+/// new entry rests on. Retired entries are found too, so look at each one's state and standing.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Search {
+    /// The words to look for.
+    query: String,
+    /// Only these kinds: STEP, SHIFT, DISC, DEC, ASM, RP, OQ, ERR, ENT.
+    #[serde(default)]
+    kind: Vec<String>,
+    /// Only entries with one of these tags.
+    #[serde(default)]
+    tag: Vec<String>,
+    /// Only these states: live, superseded, retracted.
+    #[serde(default)]
+    state: Vec<String>,
+    /// Only these standings: sound, due, deferred, in-doubt, behind.
+    #[serde(default)]
+    standing: Vec<String>,
+    /// The most entries to return. 10 by default.
+    limit: Option<usize>,
+}
+
+impl Tool for Search {
+    const NAME: &str = "search";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let filter = Filter {
+            kinds: self.kind.iter().map(|text| word("kind", text)).collect::<Result<_>>()?,
+            tags: self.tag,
+            states: self.state.iter().map(|text| word("state", text)).collect::<Result<_>>()?,
+            standings: self.standing.iter().map(|text| word("standing", text)).collect::<Result<_>>()?,
+            ..Filter::default()
+        };
+        let found = search::search(&project.view(None)?, &self.query, &filter, self.limit.or(Some(SEARCH_LIMIT)))?;
+        Ok(Reply::new(api::reading::search(&found), |page| {
+            render::search::search(page, &found);
+            if page.as_str().is_empty() {
+                page.line("No entries match.");
+            }
+        }))
+    }
+}
+
+/// Read one entry in full, with its links, whether it can be relied on, and what changed if not. Or read a session.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Show {
+    /// The ID of an entry or a session, or the start of it.
+    id: String,
+}
+
+impl Tool for Show {
+    const NAME: &str = "show";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let shown = show::show(&project.view(None)?, &self.id)?;
+        Ok(Reply::new(api::reading::show(&shown), |page| render::entries::show(page, &shown)).capped("entries"))
+    }
+}
+
+/// Follow links from an entry: up to what it rests on, or down to what would break if it changed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Trace {
+    /// An entry's ID, or a file or outside source that entries rest on.
+    id: String,
+    /// Go down to what rests on it, instead of up.
+    #[serde(default)]
+    down: bool,
+    /// Go at most this many links away.
+    depth: Option<usize>,
+    /// The most entries to return, nearest first. 30 by default.
+    limit: Option<usize>,
+}
+
+impl Tool for Trace {
+    const NAME: &str = "trace";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let direction = if self.down { Direction::Down } else { Direction::Up };
+        let limits = Limits { depth: self.depth, count: self.limit.or(Some(TRACE_LIMIT)) };
+        let report = trace::trace(&project.view(None)?, &self.id, direction, limits)?;
+        Ok(Reply::new(api::reading::trace(&report), |page| render::trace::trace(page, &report)))
+    }
+}
+
+/// Learn why a file, or a part of it, is the way it is. Use it before you change code that looks odd.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Why {
+    /// PATH, PATH:LINE or PATH#SYMBOL, from the top of the repository. A folder will do.
+    path: String,
+    /// The most entries to return.
+    limit: Option<usize>,
+}
+
+impl Tool for Why {
+    const NAME: &str = "why";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let report = why::why(&project.view(None)?, &self.path, None, self.limit.unwrap_or(why::USUAL_LIMIT))?;
+        Ok(Reply::new(api::reading::why(&report), |page| render::why::why(page, &report)))
+    }
+}
+
+/// See what needs attention: entries that are due or deferred, invalid records, waiting drafts, and what comes next.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Status {}
+
+impl Tool for Status {
+    const NAME: &str = "status";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, project: &Project) -> Result<Reply> {
+        let report = status::status(project, None)?;
+        Ok(Reply::new(api::reading::status(&report), |page| render::status::status(page, &report)))
+    }
+}

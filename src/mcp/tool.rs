@@ -1,0 +1,164 @@
+//! What every tool has in common: its schema, its view of the repository, and the shape of its answer.
+//!
+//! Some clients show a model only the text and others only the JSON, so each must do on its own.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use rmcp::handler::server::common::schema_for_type;
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
+use rmcp::schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::api;
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::render::{self, Page, Tone};
+use crate::workflow::Project;
+
+/// How much of a long list a model is given.
+const AT_MOST: usize = 50;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    Adds,
+    Replaces,
+}
+
+/// A tool's arguments. The doc comments of the type and its fields are what the model reads.
+pub trait Tool: DeserializeOwned + JsonSchema + 'static {
+    const NAME: &str;
+    const EFFECT: Effect;
+
+    fn run(self, project: &Project) -> Result<Reply>;
+}
+
+pub struct Reply {
+    json: Value,
+    text: String,
+}
+
+impl Reply {
+    pub fn new(json: Value, text: impl FnOnce(&mut Page)) -> Self {
+        Self::judged(true, json, text)
+    }
+
+    pub fn judged(ok: bool, json: Value, text: impl FnOnce(&mut Page)) -> Self {
+        Self { json: api::envelope(ok, json), text: plain(text) }
+    }
+
+    /// For a file's text, which must come back just as it is if the model is to edit it.
+    pub fn verbatim(json: Value, text: String) -> Self {
+        Self { json: api::envelope(true, json), text }
+    }
+
+    fn failed(error: &Error) -> Self {
+        let text = plain(|page| {
+            render::findings::error(page, error);
+            let cascade = error.refusal.as_ref().and_then(|refusal| refusal.cascade.as_deref());
+            page.block("", Tone::Plain, cascade.unwrap_or_default());
+        });
+        Self { json: api::error(error), text }
+    }
+
+    pub fn without(mut self, key: &str) -> Self {
+        self.json.as_object_mut().and_then(|all| all.shift_remove(key));
+        self
+    }
+
+    /// Shortens a list that could outgrow a model's context.
+    pub fn capped(mut self, key: &str) -> Self {
+        if let Some(list) = self.json.get_mut(key).and_then(Value::as_array_mut).filter(|list| list.len() > AT_MOST) {
+            list.truncate(AT_MOST);
+            self.json["truncated"] = true.into();
+        }
+        self
+    }
+
+    fn into_result(mut self, notices: &[String]) -> CallToolResult {
+        self = self.capped("findings").capped("items");
+        let mut content = vec![ContentBlock::text(self.text)];
+        if !notices.is_empty() {
+            content.extend(notices.iter().map(|notice| ContentBlock::text(format!("note: {notice}"))));
+            self.json["notices"] = json!(notices);
+        }
+        let mut result = CallToolResult::success(content);
+        result.is_error = Some(self.json["ok"] != true);
+        result.structured_content = Some(self.json);
+        result
+    }
+}
+
+fn plain(write: impl FnOnce(&mut Page)) -> String {
+    let mut page = Page::new(None);
+    write(&mut page);
+    anstream::adapter::strip_str(page.as_str()).to_string()
+}
+
+#[derive(Clone)]
+pub struct Offer {
+    pub tool: rmcp::model::Tool,
+    run: fn(Value, &Project) -> serde_json::Result<Result<Reply>>,
+}
+
+impl Offer {
+    pub fn of<T: Tool>() -> Self {
+        let mut schema = (*schema_for_type::<T>()).clone();
+        let about = schema.get("description").and_then(Value::as_str).unwrap_or_default().to_owned();
+        schema.retain(|key, _| !["$schema", "title", "description"].contains(&key.as_str()));
+        // Some models' providers take only one type for an argument, and few formats.
+        let properties = schema.entry("properties").or_insert_with(|| json!({})).as_object_mut();
+        for property in properties.into_iter().flat_map(|all| all.values_mut()).filter_map(Value::as_object_mut) {
+            property.retain(|key, _| key != "format" && key != "default");
+            if let Some(first) = property.get("type").and_then(|types| types.get(0)).cloned() {
+                property["type"] = first;
+            }
+        }
+        let hints = ToolAnnotations::new().read_only(T::EFFECT == Effect::Reads);
+        let hints = hints.destructive(T::EFFECT == Effect::Replaces).open_world(false);
+        Self {
+            tool: rmcp::model::Tool::new(T::NAME, about, schema).with_annotations(hints),
+            run: |arguments, project| serde_json::from_value::<T>(arguments).map(|tool| tool.run(project)),
+        }
+    }
+
+    /// Runs the tool on the repository as it is now.
+    pub fn call(&self, dir: &Path, mut arguments: JsonObject) -> CallToolResult {
+        let project = match open(dir) {
+            Ok(project) => project,
+            Err(error) => return Reply::failed(&error).into_result(&[]),
+        };
+        // Some models send null for each argument that they do not mean to give.
+        arguments.retain(|_, value| !value.is_null());
+        let reply = (self.run)(arguments.into(), &project).unwrap_or_else(|error| Err(self.misused(&error)));
+        // An answer drawn from records that could not all be read would be a guess.
+        let reply = project.repo.intact().and(reply).unwrap_or_else(|error| Reply::failed(&error));
+        reply.into_result(&project.take_notices())
+    }
+
+    fn misused(&self, error: &serde_json::Error) -> Error {
+        let properties = self.tool.input_schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+        let all: Vec<String> = properties
+            .map(|(name, about)| format!("{name} ({})", about["type"].as_str().unwrap_or_default()))
+            .collect();
+        let all = if all.is_empty() { "no arguments".to_owned() } else { all.join(", ") };
+        Error::new(format!("the arguments do not fit: {error}")).hint(format!("`{}` takes {all}", self.tool.name))
+    }
+}
+
+/// Opens the project at its top, since a model cannot know in which folder the server was started.
+fn open(dir: &Path) -> Result<Project> {
+    let repo = Repo::discover(dir)?.ok_or_else(|| {
+        let dir = std::path::absolute(dir).unwrap_or_else(|_| dir.to_owned());
+        Error::new(format!("the server was started in {}, which is not in a git repository", dir.display()))
+            .hint("run `cera init` there, or start the server with `cera -C PROJECT mcp`")
+    })?;
+    Ok(Project::new(if repo.root()? == repo.cwd { repo } else { Repo::open(repo.root()?)? }))
+}
+
+/// Reads an argument that is one of a few words.
+pub fn word<T: FromStr<Err = String>>(argument: &str, text: &str) -> Result<T> {
+    text.parse().map_err(|hint| Error::new(format!("`{text}` is no value for `{argument}`")).hint(hint))
+}

@@ -1,0 +1,15 @@
+//! What agents are told. The skill and the MCP prompts are all this one text.
+
+use super::lines;
+
+const INTEGRATING: &str = "## Integrate\n";
+
+pub fn whole() -> String {
+    lines::normalise(include_str!("../../spec/protocol.md")).into_owned()
+}
+
+/// The protocol without the integrator's part.
+pub fn for_working() -> String {
+    let whole = whole();
+    whole.split(INTEGRATING).next().unwrap_or_default().trim_end().to_owned()
+}

@@ -1,0 +1,67 @@
+//! The open integration's files, for an integrator who has no editor.
+//!
+//! These do not catch up with the index first, so that they can mend whatever stops that.
+
+use std::path::{Path, PathBuf};
+
+use super::folder::is_litter;
+use super::{Integration, none_open};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::record::citation::is_plain_path;
+use crate::record::draft;
+use crate::record::layout::INTEGRATION;
+use crate::workflow::Project;
+
+fn folder(project: &Project) -> Result<PathBuf> {
+    if Integration::is_open(project) { Integration::folder(project) } else { Err(none_open()) }
+}
+
+/// Only the Markdown is the integrator's: the rest is cera's own state, and the index's CI.
+fn is_offered(path: &str) -> bool {
+    is_plain_path(path)
+        && !is_litter(path)
+        && Path::new(path).extension().is_some_and(|ending| ending == "md")
+        && path.split('/').all(|part| !part.starts_with('.'))
+}
+
+fn locate(project: &Project, given: &str) -> Result<PathBuf> {
+    let dir = folder(project)?;
+    // Findings name these files from the top of the repository.
+    let path = given.strip_prefix(INTEGRATION).and_then(|rest| rest.strip_prefix('/')).unwrap_or(given);
+    if !is_offered(path) {
+        return Err(Error::new(format!("`{given}` is not a Markdown file within the integration"))
+            .hint("give a path such as primer.md or entries/DEC-name.md"));
+    }
+    disk::inside(&dir, path)
+}
+
+pub fn list(project: &Project) -> Result<Vec<String>> {
+    let (dir, mut paths) = (folder(project)?, Vec::new());
+    for found in walkdir::WalkDir::new(&dir).sort_by_file_name() {
+        let found = found.map_err(|error| Error::caused(&format!("list {INTEGRATION}"), &error))?;
+        let path = found.path().strip_prefix(&dir).unwrap_or(found.path()).to_string_lossy();
+        let path = path.replace(std::path::MAIN_SEPARATOR, "/");
+        paths.extend((found.file_type().is_file() && is_offered(&path)).then_some(path));
+    }
+    Ok(paths)
+}
+
+fn decode(path: &str, bytes: &[u8]) -> Result<String> {
+    draft::decode(bytes).map_err(|problem| Error::new(format!("{path}: {}", problem.message)).hint(problem.hint))
+}
+
+pub fn read(project: &Project, path: &str) -> Result<String> {
+    decode(path, &disk::read(&locate(project, path)?)?)
+}
+
+/// Replaces a file, or with `None` deletes it.
+pub fn write(project: &Project, path: &str, text: Option<&str>) -> Result<()> {
+    let _lock = project.repo.lock()?;
+    let full = locate(project, path)?;
+    match text {
+        Some(text) => disk::write(&full, decode(path, text.as_bytes())?),
+        None if full.exists() => disk::remove(&full),
+        None => Err(Error::new(format!("the integration has no file `{path}`"))),
+    }
+}

@@ -1,0 +1,156 @@
+//! `cera setup AGENT`: what it writes, what it keeps, and what uninstalling gives back.
+
+mod hooks;
+
+use serde_json::{Value, json};
+
+use crate::harness::Repo;
+use crate::scenes::changes;
+
+const AGENTS: [&str; 4] = ["claude", "codex", "cursor", "gemini"];
+const SKILL: &str = ".claude/skills/cera/SKILL.md";
+
+fn parsed(repo: &Repo, path: &str) -> Value {
+    serde_json::from_str(&repo.read(path)).unwrap()
+}
+
+/// Each file that a run names, with what it did.
+fn set_up(repo: &Repo, args: &[&str]) -> Vec<(String, String)> {
+    let answer = repo.cera(&[&["setup", "--json"], args].concat()).ok().json();
+    let text = |file: &Value, key: &str| file[key].as_str().unwrap().to_owned();
+    answer["files"].as_array().unwrap().iter().map(|file| (text(file, "path"), text(file, "action"))).collect()
+}
+
+#[test]
+fn each_agent_is_set_up_once_and_leaves_no_trace() {
+    let repo = Repo::new();
+    for agent in AGENTS {
+        let did = |args: &[&str], action: &str| set_up(&repo, args).iter().all(|(_, done)| done == action);
+        assert!(did(&[agent], "created") && did(&[agent], "unchanged"), "{agent}");
+        assert!(did(&[agent, "--uninstall"], "removed") && did(&[agent, "--uninstall"], "absent"), "{agent}");
+        assert_eq!(std::fs::read_dir(&repo.dir).unwrap().count(), 2, "only .git and .cera are left");
+    }
+}
+
+#[test]
+fn each_agent_gets_the_server_and_the_protocol() {
+    let repo = Repo::new();
+    for agent in AGENTS {
+        let (skill, _) = set_up(&repo.at("src"), &[agent]).pop().unwrap();
+        assert!(repo.read(&skill).contains(include_str!("../../spec/protocol.md")));
+    }
+    assert_eq!(
+        parsed(&repo, ".mcp.json")["mcpServers"]["cera"],
+        json!({"type": "stdio", "command": "cera", "args": ["mcp"]})
+    );
+    assert_eq!(
+        parsed(&repo, ".cursor/mcp.json")["mcpServers"]["cera"]["args"],
+        json!(["-C", "${workspaceFolder}", "mcp"])
+    );
+    assert_eq!(parsed(&repo, ".cursor/hooks.json")["version"], 1);
+    let gemini = parsed(&repo, ".gemini/settings.json");
+    assert_eq!(gemini["mcpServers"]["cera"]["args"], json!(["mcp"]));
+    assert_eq!(gemini["hooks"]["SessionStart"][0]["hooks"][0]["timeout"], 20_000);
+    assert_eq!(repo.read(".codex/config.toml"), "[mcp_servers.cera]\ncommand = \"cera\"\nargs = [\"mcp\"]\n");
+}
+
+#[test]
+fn what_was_there_is_kept_and_comes_back_byte_for_byte() {
+    let theirs = "{\n    \"z\": [1e3, \"a//b\"],\n    \"hooks\": {\n        \"Stop\": [{\"hooks\": [{\"command\": \"make\"}]}]\n    },\n    \"a\": 1.10\n}";
+    let (windows, tabs) = (format!("\u{feff}{}\r\n", theirs.replace('\n', "\r\n")), theirs.replace("    ", "\t"));
+    let claude =
+        [theirs, &windows, &tabs, "", "\n", "{}", "{}\n", "{\n}\n", "{\"hooks\":{}}", "{\"hooks\": {\"Stop\": [ ]}}"];
+    let others = [
+        ("gemini", ".gemini/settings.json", "// Ours\n{\n  \"theme\": \"é\" // dark, é\n  /* }, */\n}\n"),
+        ("gemini", ".gemini/settings.json", "{\n  // nothing yet\n}\n"),
+        ("gemini", ".gemini/settings.json", "{\"mcpServers\":{\"db\":{\"command\":\"db\"}}}"),
+        ("cursor", ".cursor/hooks.json", "{\n  \"version\": 1\n}\n"),
+        ("cursor", ".cursor/hooks.json", "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n"),
+        ("cursor", ".cursor/hooks.json", "{}\n"),
+        ("codex", ".codex/config.toml", "# Ours\nmodel = 'x'"),
+        ("codex", ".codex/config.toml", "\u{feff}[mcp_servers.db]\r\ncommand = 'db'\r\n"),
+    ];
+    let repo = Repo::new();
+    for (agent, path, text) in claude.map(|text| ("claude", ".claude/settings.json", text)).into_iter().chain(others) {
+        repo.write(path, text);
+        assert!(set_up(&repo, &[agent]).contains(&(path.into(), "updated".into())), "{text}");
+        assert!(set_up(&repo, &[agent]).contains(&(path.into(), "unchanged".into())), "{text}");
+        set_up(&repo, &[agent, "--uninstall"]);
+        assert_eq!(repo.read(path), text);
+    }
+    repo.write(".claude/settings.json", theirs);
+    set_up(&repo, &["claude"]);
+    let merged = parsed(&repo, ".claude/settings.json");
+    assert!(merged.as_object().unwrap().keys().eq(["z", "hooks", "a"]));
+    let command = |at: usize| merged["hooks"]["Stop"][at]["hooks"][0]["command"].as_str().unwrap();
+    assert_eq!([command(0), command(1)], ["make", "cera hook claude stop 2>/dev/null || true"]);
+}
+
+#[test]
+fn what_was_added_or_edited_since_survives() {
+    let repo = Repo::new();
+    set_up(&repo, &["claude"]);
+    set_up(&repo, &["codex"]);
+    let mut settings = parsed(&repo, ".claude/settings.json");
+    settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(json!({"command": "make"}));
+    settings["model"] = "x".into();
+    repo.write(".claude/settings.json", settings.to_string());
+    repo.edit(".mcp.json", "\"mcp\"", "\"mcp\", \"--integrator\"");
+    repo.edit(SKILL, "## Work together", "## Work together, in French");
+    repo.write(".codex/config.toml", repo.read(".codex/config.toml") + "tool_timeout_sec = 90\n");
+    let edited = || [".mcp.json", SKILL, ".codex/config.toml"].map(|path| repo.read(path));
+    let before = edited();
+    for flags in [&[][..], &["--uninstall"]] {
+        repo.cera(&[&["setup", "claude"], flags].concat()).ok().says("check .mcp.json").says(&format!("check {SKILL}"));
+        repo.cera(&[&["setup", "codex"], flags].concat()).ok().says("check .codex/config.toml");
+        assert_eq!(edited(), before);
+    }
+    assert_eq!(
+        repo.read(".claude/settings.json"),
+        r#"{"hooks":{"Stop":[{"hooks":[{"command":"make"}]}]},"model":"x"}"#
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_merged_with_changes_nothing() {
+    let repo = Repo::new();
+    let cases: [(&str, &str, &[u8], &str); 8] = [
+        ("claude", ".mcp.json", b"{\n\"a\": 1,\n}", "line 3"),
+        ("claude", ".mcp.json", b"// no\n{}", "not valid JSON"),
+        ("claude", ".mcp.json", b"[]", "it is not an object"),
+        ("claude", ".mcp.json", b"\xff\xfe{\0}\0", "UTF-8"),
+        ("cursor", ".cursor/hooks.json", br#"{"hooks": {"stop": {}}}"#, "`hooks.stop` is not a list"),
+        ("gemini", ".gemini/settings.json", br#"{"mcpServers": null}"#, "`mcpServers` is not an object"),
+        ("codex", ".codex/config.toml", b"a = 1\nb = \n", "line 2"),
+        ("codex", ".codex/config.toml", b"mcp_servers = { db = { command = 'db' } }\n", "sections"),
+    ];
+    for (agent, path, bytes, why) in cases {
+        repo.write(path, bytes);
+        repo.cera(&["setup", agent]).exits(2).says(path).says(why);
+        assert_eq!(changes(&repo), format!("?? {path}"));
+        assert_eq!(std::fs::read(repo.dir.join(path)).unwrap(), bytes);
+        std::fs::remove_file(repo.dir.join(path)).unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_only_within_the_project() {
+    let repo = Repo::new();
+    repo.write("shared/mcp.json", "{\"a\": 1}");
+    std::os::unix::fs::symlink("shared/mcp.json", repo.dir.join(".mcp.json")).unwrap();
+    set_up(&repo, &["claude"]);
+    assert_eq!(parsed(&repo, "shared/mcp.json")["mcpServers"]["cera"]["command"], "cera");
+    let outside = repo.at("../elsewhere");
+    std::os::unix::fs::symlink(&outside.dir, repo.dir.join(".gemini")).unwrap();
+    repo.cera(&["setup", "gemini"]).exits(2).says("out of the project");
+    assert_eq!(std::fs::read_dir(&outside.dir).unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs agentskills, from skills-ref"]
+fn the_skill_is_valid() {
+    let repo = Repo::new();
+    set_up(&repo, &["claude"]);
+    repo.run("agentskills", &["validate", ".claude/skills/cera"], "").ok().says("Valid skill");
+}
