@@ -177,6 +177,8 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
             let context = Context::new(cli.dir, format);
             let outcome = cli.command.run(&context).unwrap_or_else(|error| context.fail(error));
             context.give_notices();
+            // The process is ending, and freeing a large store piece by piece takes longer than checking it.
+            std::mem::forget(context);
             outcome
         }
         Err(usage) if usage.use_stderr() && asks_for_json(arguments) => {

@@ -1,8 +1,9 @@
 //! The few questions that the rules ask of a store.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::anchor::Files;
 use crate::record::Record;
@@ -102,7 +103,7 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub fn new(below: &'a dyn Facts) -> Self {
-        Self { below, changed: HashMap::new(), groups: HashMap::new(), postings: HashMap::new() }
+        Self { below, changed: HashMap::default(), groups: HashMap::default(), postings: HashMap::default() }
     }
 
     pub fn insert(&mut self, record: Arc<Record>) {

@@ -1,10 +1,11 @@
 //! Claims, and what speaks for each of them today.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::edges::{Bound, Cover, Edge};
 use super::facts::{Facts, Key};
@@ -142,7 +143,7 @@ impl<'a> Graph<'a> {
         records.sort_by_cached_key(|record| {
             (record.is_on_index(), record.date().to_owned(), matches!(record.role, Role::Note(_)), record.path.clone())
         });
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let ids = records.iter().flat_map(|record| record.entries()).map(|entry| &entry.id);
         ids.filter(|id| seen.insert(*id)).cloned().collect()
     }
@@ -296,7 +297,7 @@ impl<'a> Graph<'a> {
     pub fn form(&self, target: &Target) -> Option<Rc<Form>> {
         self.forms.or(target, || {
             let mut form = Form::new();
-            let (mut queue, mut seen) = (vec![target.clone()], HashSet::new());
+            let (mut queue, mut seen) = (vec![target.clone()], HashSet::default());
             while let Some(next) = queue.pop() {
                 let own = self.own_form(&next)?;
                 let successors = self.successors(&next);
@@ -322,7 +323,7 @@ impl<'a> Graph<'a> {
     /// A canonical target, then all that it replaces, directly or not.
     pub fn lineage(&self, target: &Target) -> Vec<Target> {
         let mut line = vec![target.clone()];
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut at = 0;
         while let Some(next) = line.get(at) {
             at += 1;

@@ -1,7 +1,8 @@
 //! How far a live claim can be relied on, and the walks that find out.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
@@ -114,7 +115,7 @@ impl Graph<'_> {
             return known;
         }
         // Gather all that is upstream and unjudged, then let doubt run down. Cycles need no care this way.
-        let mut below: HashMap<EntryId, Vec<EntryId>> = HashMap::from([(id.clone(), Vec::new())]);
+        let mut below: HashMap<EntryId, Vec<EntryId>> = HashMap::from_iter([(id.clone(), Vec::new())]);
         let (mut queue, mut doubted) = (VecDeque::from([id.clone()]), VecDeque::new());
         while let Some(next) = queue.pop_front() {
             match self.doubts.get(&next) {

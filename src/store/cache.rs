@@ -7,10 +7,11 @@
 //! buckets, each record's identity and each bucket's end. A bucket is sorted pairs of a key and an
 //! identity. The head and each bucket end with a checksum.
 
-use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
 
 use super::hash_of;
 use crate::provenance::Key;
@@ -59,7 +60,7 @@ fn with_key(pairs: &[Pair], key: u64) -> impl Iterator<Item = u64> {
 
 impl Mentions {
     pub fn new(folder: PathBuf, prefix: &'static str) -> Self {
-        Self { folder, prefix, saved: None, fresh: Vec::new(), fresh_records: HashSet::new(), has_saved: false }
+        Self { folder, prefix, saved: None, fresh: Vec::new(), fresh_records: HashSet::default(), has_saved: false }
     }
 
     fn saved(&mut self) -> Option<&mut Saved> {
@@ -166,7 +167,7 @@ impl Saved {
         let head = read_checked(&file, 0, end)?;
         let (records, ends) = head[2..].split_at(usize::try_from(counts[0]).ok()?);
         let bounds = [&[end], ends].concat();
-        Some(Self { file, records: records.iter().copied().collect(), bounds, buckets: HashMap::new() })
+        Some(Self { file, records: records.iter().copied().collect(), bounds, buckets: HashMap::default() })
     }
 
     fn bucket(&mut self, number: usize) -> Option<&[Pair]> {

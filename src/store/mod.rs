@@ -7,10 +7,10 @@
 mod cache;
 mod words;
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::cache::Mentions;
@@ -87,7 +87,9 @@ impl Store {
                 slots.push(slot);
             }
         }
-        slots.sort_by(|a, b| (a.role.group(), &a.file.path).cmp(&(b.role.group(), &b.file.path)));
+        let mut keyed: Vec<_> = slots.iter().map(|slot| ((slot.role.group(), &slot.file.path), slot)).collect();
+        keyed.sort_by_key(|(key, _)| *key);
+        let slots: Vec<Arc<Slot>> = keyed.into_iter().map(|(_, slot)| slot.clone()).collect();
         let by_identity = slots.iter().enumerate().map(|(at, slot)| (slot.identity, at)).collect();
         Ok(Snapshot {
             store: self.clone(),
