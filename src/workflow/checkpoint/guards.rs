@@ -1,0 +1,141 @@
+//! What `checkpoint` checks of a draft beyond sealing and the gate, because it knows the disk and the past.
+
+use std::sync::Arc;
+
+use crate::anchor;
+use crate::error::Result;
+use crate::provenance::explain::Explanation;
+use crate::provenance::finding::{self, Finding, Rule};
+use crate::provenance::sealing::{self, Request, Sealed};
+use crate::provenance::{Facts, Graph, Overlay};
+use crate::record::draft::Draft;
+use crate::record::seal::Binding;
+use crate::record::{Block, secrets};
+use crate::workflow::drafts::Input;
+
+use super::{Finish, Outcome, Run, lay};
+
+impl Run<'_> {
+    /// The author was looking at the files on disk, so the commit must hold just those.
+    pub(super) fn refuse_uncommitted(&self, sealed: Outcome, input: &Input) -> Result<Outcome> {
+        let cited: Vec<(Finding, Arc<str>)> = match &sealed {
+            Ok(sealed) => {
+                let is_carried =
+                    |binding: &&Binding| sealed.replaces.as_ref().is_some_and(|old| old.bindings.contains(binding));
+                let vouched =
+                    sealed.record.bindings.iter().filter(|binding| {
+                        (binding.after.is_none() || binding.verdict.is_some()) && !is_carried(binding)
+                    });
+                let place = |binding: &Binding| {
+                    let line = sealed.lines.get(&binding.entry).copied().unwrap_or(1);
+                    let finding =
+                        Finding::new(Rule::UnknownPremise, "", "").about(&binding.entry).naming(&binding.premise);
+                    Some((finding.at(&input.name, line), binding.cited.as_ref()?.place.path.clone()))
+                };
+                vouched.filter_map(place).collect()
+            }
+            Err(problems) => {
+                let unknown = problems.iter().filter(|finding| finding.rule == Rule::UnknownPremise);
+                unknown
+                    .filter_map(|finding| Some((finding.clone(), finding.premise.as_ref()?.file()?.path.clone())))
+                    .collect()
+            }
+        };
+        let Some(work) = (!cited.is_empty()).then(|| self.gate.project.repo.work()).transpose()? else {
+            return Ok(sealed);
+        };
+        let flag = if self.finish == Finish::CommitAlone { " and pass --with-staged" } else { "" };
+        let refused = cited.into_iter().filter(|(_, path)| anchor::differs(&self.below.tree, &work, path)).map(
+            |(finding, path)| Finding {
+                rule: Rule::UncommittedPremise,
+                message: format!("`{path}` has changes that this commit would leave out"),
+                hint: format!(
+                    "commit them first, or run `git add {}`{flag}, or set them aside with `git stash`",
+                    finding::shell_word(&path)
+                ),
+                ..finding
+            },
+        );
+        let mut refused: Vec<Finding> = refused.collect();
+        if refused.is_empty() {
+            return Ok(sealed);
+        }
+        let mut others = sealed.err().unwrap_or_default();
+        others.retain(|other| refused.iter().all(|finding| finding.premise != other.premise));
+        refused.extend(others);
+        Ok(Err(refused))
+    }
+
+    /// Warns of each premise that this draft is pinned to, but that read otherwise when it was begun.
+    pub(super) fn changed_since(
+        &self,
+        draft: &Draft,
+        state: &dyn Facts,
+        sealed: &Sealed,
+    ) -> Result<Vec<(Finding, usize)>> {
+        let project = self.gate.project;
+        let head = project.repo.head()?.map(|head| head.to_string());
+        let is_old = |began: &&String| head.as_ref().is_some_and(|head| head != *began);
+        let began = draft.began.first().filter(is_old).map(|began| project.repo.try_revision(began)).transpose()?;
+        let Some(began) = began.flatten() else { return Ok(Vec::new()) };
+        let (earlier, mut after) = (project.snapshot_of(Some(began))?, Overlay::new(state));
+        lay(&mut after, sealed);
+        let (then, before, after) = (Graph::new(&earlier), Graph::new(state), Graph::new(&after));
+        let mut found = Vec::new();
+        for binding in &sealed.record.bindings {
+            let edges = after.edges(&binding.entry);
+            let Some(edge) = edges.iter().find(|edge| edge.premise == binding.premise && edge.link == binding.link)
+            else {
+                continue;
+            };
+            let Some(was) =
+                then.premise_form(edge).filter(|was| before.premise_form(edge).is_some_and(|now| now != *was))
+            else {
+                continue;
+            };
+            let shift = before.shift_since(edge, Some(&was), Some(&then));
+            let message = format!("since this draft was begun, {} {}", edge.declared, shift.event);
+            let hint = format!("check that {} holds against what it says now", edge.entry);
+            let title = after.claim(&edge.entry).map(|claim| claim.entry().title.clone()).unwrap_or_default();
+            let explanation = Some(Box::new(Explanation { shift, title, text: String::new(), in_doubt: 0 }));
+            let finding = Finding { explanation, ..Finding::new(Rule::PremiseChanged, message, hint) };
+            found.push((
+                finding.about(&edge.entry).naming(&edge.declared),
+                sealed.lines.get(&edge.entry).copied().unwrap_or(1),
+            ));
+        }
+        Ok(found)
+    }
+}
+
+/// Keeps secrets out of messages that quote the draft.
+pub(super) fn masked(mut findings: Vec<Finding>, text: &str, found: &[secrets::Secret]) -> Vec<Finding> {
+    // An ID is quoted in the case that IDs have, not as it was typed.
+    for secret in found.iter().map(|secret| text[secret.span.clone()].to_ascii_lowercase()) {
+        let place = |text: &str| text.to_ascii_lowercase().replace('_', "-").find(&secret.replace('_', "-"));
+        for finding in &mut findings {
+            for text in [&mut finding.message, &mut finding.hint] {
+                while let Some(at) = place(text) {
+                    text.replace_range(at..at + secret.len(), "…");
+                }
+            }
+            finding.premise.take_if(|premise| place(&premise.to_string()).is_some());
+        }
+    }
+    findings
+}
+
+/// Recognises a draft whose map was committed by a run that was cut off before it could tidy up.
+pub(super) fn already_sealed(state: &dyn Facts, draft: &Draft, request: Request<'_>) -> Option<Sealed> {
+    let mut bare = draft.clone();
+    bare.front.continues.clear();
+    let again = sealing::seal(state, &bare, &Request { amend: true, ..request }).ok()?;
+    let last = again
+        .replaces
+        .clone()
+        .filter(|last| last.front.continues == draft.front.continues && last.front.focus == draft.front.focus)?;
+    let kept: Vec<String> = last.blocks.iter().map(Block::markdown).collect();
+    let whole = again.record.blocks.iter().all(|block| kept.contains(&block.markdown()))
+        && last.entries().count() == again.record.entries().count();
+    whole.then_some(Sealed { record: last, ..again })
+}
