@@ -21,6 +21,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let report = why::why(&self.at.view(context)?, &self.place, self.at.revision.as_deref(), self.limit)?;
+        let project = context.project()?;
+        if project.repo.is_shallow() {
+            project.notice(format!(
+                "maps from the history that this clone lacks are left out: {}",
+                project.repo.fetch_hint()
+            ));
+        }
         context.answer(true, || api::reading::why(&report), |page| render::why::why(page, &report))
     }
 }

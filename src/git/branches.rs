@@ -92,6 +92,13 @@ impl Repo {
         tips.find_map(Result::transpose).transpose()
     }
 
+    /// The local branches that match a pattern, and that `tip` has not taken in.
+    pub fn branches_beyond(&self, pattern: &str, tip: Option<ObjectId>) -> Vec<String> {
+        let git = self.git().args(["branch", "--list", "--format=%(refname:short)", pattern]);
+        let listed = tip.and_then(|tip| git.args([format!("--no-merged={tip}")]).text().ok());
+        listed.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
     pub fn local_tip(&self, branch: &str) -> Result<Option<ObjectId>> {
         self.reference(&format!("refs/heads/{branch}"))
     }

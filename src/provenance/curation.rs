@@ -192,6 +192,14 @@ pub fn unaccounted(delta: &Delta) -> Vec<Finding> {
                 "put `Origin:` back as it was",
             ));
         }
+        // The index keeps no history of links, so one dropped now could be pinned afresh after a revival.
+        if earlier.is_withdrawn() || entry.is_withdrawn() {
+            let rests_on = |kind| kind == LinkType::DerivesFrom;
+            for premise in earlier.targets(rests_on).filter(|old| entry.targets(rests_on).all(|new| new != *old)) {
+                let message = format!("{id} lost its link to {premise} while withdrawn");
+                report(Finding::new(Rule::LinkDropped, message, "put the link back").naming(premise));
+            }
+        }
         if fixed_links(earlier) != fixed_links(entry) {
             report(replacement_changed(id));
         }

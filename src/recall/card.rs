@@ -34,7 +34,10 @@ impl Card {
     pub fn of(graph: &Graph<'_>, id: &EntryId) -> Option<Self> {
         let claim = graph.claim(id)?;
         let (state, standing) = graph.condition(id)?;
-        let home = graph.home(id).latest(id).pop()?;
+        let Some(home) = graph.home(id).latest(id).pop() else {
+            // A branch that lacks the origin knows the claim only by its index name.
+            return Self::of(graph, &claim.promoted.as_ref().filter(|index| index.entry.id != *id)?.entry.id);
+        };
         let mut links: Vec<Link> = Vec::new();
         for (link, _) in claim.links() {
             if !links.iter().any(|known| known.kind == link.kind && known.target == link.target) {
@@ -52,6 +55,14 @@ impl Card {
             links,
             state,
             standing,
+        })
+    }
+
+    /// A claim under its usual name, in the words that speak for it today, even where the index is behind.
+    pub fn current(graph: &Graph<'_>, id: &EntryId) -> Option<Self> {
+        Some(Self {
+            version: graph.claim(id)?.current().clone(),
+            ..Self::of(graph, &super::caveat::usual_name(graph, id))?
         })
     }
 

@@ -63,6 +63,9 @@ fn unsettled(graph: &Graph<'_>, id: &EntryId) -> String {
     }
     let covers = graph.covers(id);
     let open: Vec<_> = covers.iter().filter(|(_, cover)| *cover != Cover::Settled).collect();
+    if open.is_empty() {
+        return "draws on a session that this branch lacks: merge trunk to see it".to_owned();
+    }
     let clauses = open.iter().take(LINKS).map(|(edge, cover)| {
         let event = match cover {
             Cover::Unseen => "this branch lacks, or has in an older form".to_owned(),

@@ -72,7 +72,7 @@ pub fn search(snapshot: &Snapshot, words: &str, filter: &Filter, limit: Option<u
     };
     let (entities, mut met) = (entities(&records), HashSet::new());
     let mut hits = ranked.iter().filter_map(|(id, _)| {
-        let card = Card::of(&graph, &caveat::usual_name(&graph, id)).filter(admits)?;
+        let card = Card::current(&graph, id).filter(admits)?;
         let (mut card, mut sightings) = (card, Vec::new());
         if let Some(name) = entity_name(card.entry()) {
             met.insert(name.clone()).then_some(())?;

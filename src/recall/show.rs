@@ -34,6 +34,8 @@ pub struct EntryReport {
     pub owed: Vec<Finding>,
     /// The entry upstream that puts it in doubt.
     pub doubt: Option<Card>,
+    /// Why it is in doubt, where no other entry is the cause.
+    pub caveat: Option<String>,
     pub assessments: Vec<Assessment>,
 }
 
@@ -106,6 +108,8 @@ pub(super) fn entry(graph: &Graph<'_>, card: Card) -> EntryReport {
             .doubt(&id)
             .filter(|cause| card.standing == Some(Standing::InDoubt) && *cause != id)
             .and_then(|cause| Card::of(graph, &cause)),
+        caveat: super::caveat::of(graph, &card)
+            .filter(|_| card.standing == Some(Standing::InDoubt) && graph.doubt(&id).as_ref() == Some(&id)),
         assessments: assessments(graph, &id),
         card,
     }

@@ -214,7 +214,12 @@ fn maps(snapshot: &Snapshot, focus: &Focus<'_>, revision: Option<ObjectId>) -> R
     }
     let (mut maps, mut seen) = (Vec::new(), HashSet::new());
     for commit in repo.commits_changing(revision, path, lines, COMMITS)? {
-        let (now, before) = (repo.tree(Some(commit))?, repo.tree(repo.first_parent(commit)?)?);
+        // Where a shallow clone is cut off, every file seems to have come at once.
+        let parent = repo.first_parent(commit)?;
+        if parent.is_none() && repo.is_shallow() {
+            continue;
+        }
+        let (now, before) = (repo.tree(Some(commit))?, repo.tree(parent)?);
         for role in now
             .changed_paths(&before)?
             .iter()

@@ -85,11 +85,11 @@ fn entry(page: &mut Page, report: &EntryReport) {
     let card = &report.card;
     let (tone, words) = condition(card);
     page.put(Tone::Name, &card.id).text(": ").put(Tone::Strong, &card.entry().title).end();
-    page.put(tone, words).end().gap();
+    page.put(tone, words).end().prose("", report.caveat.as_deref().unwrap_or_default()).gap();
     for field in &card.entry().fields {
         row(page, &field.name, &field.value);
     }
-    page.gap().prose("", &card.entry().prose);
+    page.gap().prose("", &crate::record::draft::verbatim::unmarked(&card.entry().prose));
 
     for group in report.links.chunk_by(|a, b| a.0.kind == b.0.kind) {
         page.heading(group[0].0.kind.field());

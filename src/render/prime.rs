@@ -14,6 +14,7 @@ use crate::provenance::Standing;
 use crate::provenance::finding::{counted, listed, shell_word};
 use crate::recall::prime::{Group, Item, Pack, Prose};
 use crate::record::Record;
+use crate::record::draft::verbatim;
 use crate::record::vocabulary::{ORIGIN, TAGS, WEIGHT};
 
 const TITLE: &str = "# This project's reasoning, from `cera prime`\n";
@@ -59,6 +60,16 @@ fn short(text: &str, most: usize) -> String {
     inert(&cut(&clipped(text, usize::MAX), most))
 }
 
+/// A decision record opens with its date, status and context, so an excerpt of one starts at the decision.
+fn gist(prose: &str) -> &str {
+    let is_decision = |line: &str| {
+        let title = line.trim_start_matches('#').trim().to_lowercase();
+        line.starts_with('#') && ["decision", "decisions", "decision outcome", "proposal"].contains(&title.as_str())
+    };
+    let lead: usize = prose.split_inclusive('\n').take_while(|line| !is_decision(line)).map(str::len).sum();
+    prose[lead..].split_once('\n').map_or(prose, |(_, rest)| rest)
+}
+
 /// Prose without the targets of its Markdown links, which would use up an excerpt and say nothing.
 fn unlinked(prose: &str) -> String {
     let (mut out, mut rest) = (String::new(), prose);
@@ -94,7 +105,8 @@ fn entry(item: &Item, detail: usize) -> String {
     lines.extend(item.caveat.as_ref().map(|caveat| short(caveat, detail.max(300))));
     // What a retired entry argued would only mislead.
     if detail > 0 && item.group != Group::Retired {
-        let prose = if entry.prose.len() > detail { unlinked(&entry.prose) } else { entry.prose.clone() };
+        let prose = verbatim::unmarked(&entry.prose);
+        let prose = if prose.len() > detail { unlinked(gist(&prose)) } else { prose };
         lines.extend((!prose.is_empty()).then(|| format!("> {}", short(&prose, detail))));
         let fields = entry.fields.iter().filter(|field| ![WEIGHT, TAGS, ORIGIN].contains(&&*field.name));
         let premises = (!item.premises.is_empty()).then(|| format!("Rests on: {}", item.premises.join(", ")));

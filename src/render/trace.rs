@@ -23,7 +23,9 @@ pub fn trace(page: &mut Page, report: &Report) {
     branches(page, report, "");
     if !report.truncated && start.steps.is_empty() {
         let nothing = if report.direction == Direction::Up { "It rests on nothing." } else { "Nothing rests on it." };
-        page.put(Tone::Faint, nothing).end();
+        let is_cut_off = start.card.as_ref().is_some_and(|card| card.alias.is_some() && card.session.is_none());
+        page.put(Tone::Faint, if is_cut_off { "Its links are in a session that this branch lacks." } else { nothing })
+            .end();
     }
 }
 

@@ -93,5 +93,11 @@ pub fn judge(project: &Project, change: Change, fixed: &Fixed) -> Result<Judged>
         findings.extend(gate.map_required(&base, &head, &base)?);
         (base, head, findings)
     };
+    if scratch.is_some() && !on_index && findings.iter().any(Finding::is_error) {
+        project.notice(
+            "this is the branch merged with its base. If `cera assess` does not see a finding, merge the base first"
+                .to_owned(),
+        );
+    }
     Ok(Judged { findings, is_index: on_index, states: Some(States { base, head, _scratch: scratch }) })
 }

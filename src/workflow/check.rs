@@ -240,6 +240,9 @@ pub fn staged(project: &Project) -> Result<Report> {
         return Ok(Report { findings, is_index: true, ..Report::default() });
     }
     let Some(gate) = Gate::new(project, &base, &head)? else { return Ok(Report::default()) };
+    if project.index_tip()?.is_none() {
+        project.is_incidental.set(!head.changed_paths(&base)?.iter().any(|path| path.starts_with(".cera/")));
+    }
     let head = project.snapshot(head)?;
     let findings = gate.pending(&head)?;
     Ok(Report {

@@ -1,6 +1,6 @@
 //! A repository with its store and its policy: what every use case starts from.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use super::index;
@@ -17,6 +17,8 @@ pub struct Project {
     store: Arc<Store>,
     index: OnceCell<Option<ObjectId>>,
     notices: RefCell<Vec<String>>,
+    /// Set for a commit that touches no record, which a missing index must not hold up.
+    pub(super) is_incidental: Cell<bool>,
 }
 
 /// A tree's config: absent, sound, or broken in the way that a finding describes.
@@ -39,7 +41,13 @@ pub fn not_set_up() -> Error {
 
 impl Project {
     pub fn new(repo: Arc<Repo>) -> Self {
-        Self { store: Store::new(&repo), repo, index: OnceCell::new(), notices: RefCell::default() }
+        Self {
+            store: Store::new(&repo),
+            repo,
+            index: OnceCell::new(),
+            notices: RefCell::default(),
+            is_incidental: Cell::new(false),
+        }
     }
 
     /// Keeps something that the user should hear of, whatever the command's result.
@@ -88,7 +96,7 @@ impl Project {
         let tip = self.index_tip()?;
         if tip.is_none() && read_config(code)?.is_some_and(|config| config.is_ok_and(|config| config.index)) {
             let missing = index::missing(self);
-            if !self.repo.remotes().is_empty() && !self.repo.fetches(INDEX_BRANCH) {
+            if !self.is_incidental.get() && !self.repo.remotes().is_empty() && !self.repo.fetches(INDEX_BRANCH) {
                 return Err(missing);
             }
             self.notice(format!(

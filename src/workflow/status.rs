@@ -76,6 +76,13 @@ impl Report {
             advise(is_plain, "cera init", "install the hooks: commits here are not being checked");
             advise(!is_plain, "cera doctor", "see why commits here are not being checked");
         }
+        for branch in project.repo.branches_beyond("cera-integrate/redact-*", project.index_tip().ok().flatten()) {
+            advise(
+                true,
+                &format!("cera integrate review {branch}"),
+                "the index holds redacted text until this is merged",
+            );
+        }
         advise(is_broken, "cera check", "see what is invalid, and how to mend it");
         advise(has(Rule::CascadeDue), "cera assess", "go through what is due");
         advise(!self.staged.is_empty(), "git commit", "commit the staged records");

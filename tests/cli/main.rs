@@ -30,6 +30,7 @@ mod repair;
 mod review;
 mod rules;
 mod scenes;
+mod seams;
 mod site;
 mod spec;
 mod tour;

@@ -56,8 +56,10 @@ fn cards<'a>(graph: &'a Graph<'_>) -> impl Iterator<Item = Card> + 'a {
 
 pub fn picture(snapshot: &Snapshot) -> Picture {
     let graph = Graph::new(snapshot);
-    let claims: Vec<Card> = cards(&graph).filter(|card| graph.claim_id(&card.id) == card.id).collect();
-    let mut nodes: Vec<_> = claims.iter().map(|card| (Target::from(card.id.clone()), Some(card.clone()))).collect();
+    let claims: Vec<Card> =
+        cards(&graph).filter(|card| graph.claim_id(&card.id) == card.id || card.session.is_none()).collect();
+    let mut nodes: Vec<_> =
+        claims.iter().map(|card| (Target::from(graph.claim_id(&card.id)), Some(card.clone()))).collect();
     let mut places: std::collections::HashMap<Target, usize> =
         nodes.iter().enumerate().map(|(at, (target, _))| (target.clone(), at)).collect();
     let mut arrows = Vec::new();

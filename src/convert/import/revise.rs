@@ -30,6 +30,18 @@ pub fn fit(graph: &Graph<'_>, haul: &mut Haul) {
                 && let Some(old) = session.latest(&entry.id).pop()
             {
                 let entry = Arc::make_mut(entry);
+                let imported =
+                    session.history(&entry.id).into_iter().find(|one| one.record.front.imported == head.front.imported);
+                if imported.is_some_and(|one| one.text != old.text)
+                    && map.front.imported != head.front.imported
+                    && entry.fingerprint != old.text
+                {
+                    let remark = format!(
+                        "{0} was revised by hand since, and the source's text now replaces that. `cera log {0}` has both",
+                        entry.id
+                    );
+                    haul.remark(&map.path, entry.line, remark);
+                }
                 let late = fix_retirements(graph, entry, &old.entry);
                 notes.extend(late.into_iter().filter_map(|link| late_note(graph, entry, link, &map.path)));
                 keep_unanswered(graph, entry, &old.entry, &map.path, haul);

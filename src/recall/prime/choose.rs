@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::survey::Survey;
 use super::{Group, Item};
+use crate::provenance::Edge;
 use crate::provenance::finding::counted;
 use crate::provenance::{Graph, Standing};
 use crate::recall::caveat::{self, usual_name};
 use crate::recall::rank::real;
 use crate::recall::{Card, search};
 use crate::record::id::EntryId;
+use crate::record::seal::Dependence;
 use crate::record::vocabulary::{Impact, Kind, Weight};
 
 // Claims compete by one figure, on which the best match for a topic has 1.
@@ -186,12 +188,15 @@ impl<'a> Chooser<'a> {
         self.merge_entities(&mut wanted);
         let beyond = wanted.len().saturating_sub(self.most);
         let item = |(want, (group, reason)): (&Want, (Group, String))| {
-            let card = Card::of(self.graph, &usual_name(self.graph, &want.id))?;
+            let card = Card::current(self.graph, &want.id)?;
             let edges = self.graph.edges(&want.id);
-            let others =
-                edges.iter().filter(|edge| edge.premise.entry().is_none()).map(|edge| edge.declared.to_string());
-            let entries = self.graph.grounds(&want.id).into_iter().map(|id| usual_name(self.graph, &id).to_string());
-            let (premises, caveat) = (entries.chain(others).collect(), caveat::of(self.graph, &card));
+            let named = |edge: &Edge| match edge.premise.entry() {
+                Some(id) if self.graph.is_live(id) => usual_name(self.graph, id).to_string(),
+                Some(id) => format!("{} ({})", usual_name(self.graph, id), self.graph.state(&edge.premise)),
+                None => edge.declared.to_string(),
+            };
+            let premises = edges.iter().filter(|edge| edge.link == Dependence::RestsOn).map(named).collect();
+            let caveat = caveat::of(self.graph, &card);
             Some(Item { card, group, reason, caveat, premises, is_essential: want.priority >= ESSENTIAL })
         };
         (wanted.into_iter().take(self.most).filter_map(item).collect(), beyond)

@@ -9,6 +9,11 @@ pub const CLOSE: &str = "<!-- /verbatim -->";
 /// No draft holds this character, since `decode` refuses it.
 const HELD: &str = "\0";
 
+/// Prose as a reader should get it.
+pub fn unmarked(prose: &str) -> String {
+    prose.lines().filter(|line| ![OPEN, CLOSE].contains(&line.trim_end())).collect::<Vec<_>>().join("\n")
+}
+
 /// Puts one meaningless line in the place of each marked passage, and returns the passages too.
 pub(super) fn hide<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> (Vec<Numbered<'a>>, Vec<String>) {
     let (mut shown, mut passages, mut scanner) = (Vec::new(), Vec::new(), Scanner::default());

@@ -105,3 +105,12 @@ fn another_entrys_old_wording_does_not_count_as_seen() {
     assert_eq!(repo.standing("RP-reuse"), "in-doubt");
     assert_eq!(repo.owes(), NOTHING);
 }
+
+#[test]
+fn a_withdrawn_synthesis_cannot_shed_a_link() {
+    let repo = chain();
+    synthesise(&repo, &format!("- Derives from: {QUEUE}, {HANDLERS}"));
+    integrate(&repo, "start").ok();
+    repo.write(SYNTHESIS, format!("# RP-reuse: Reuse what runs\n- Derives from: {QUEUE}\n- Withdrawn: for now\n"));
+    integrate(&repo, "land --reason Unsure").exits(1).says(&format!("lost its link to {HANDLERS}"));
+}

@@ -1,0 +1,88 @@
+//! Where features meet: a promoted entry that cites a file, read in every way.
+
+use crate::harness::Repo;
+
+/// `DEC-queue` is promoted from `DEC-S01-001`. The branch `old` is from before that session.
+fn promoted() -> Repo {
+    let repo = Repo::new();
+    repo.write("q.py", "def claim():\n    return 1\n");
+    repo.commit("Add the code").ok();
+    repo.git(&["branch", "old"]).ok();
+    let body =
+        "### ASM-1: Load is low\n### DEC-1: Use a table\n- Derives from: ASM-1, q.py#claim\n\nRow locks give order.";
+    repo.record("S01", body, &[]).ok();
+    repo.cera(&["integrate", "promote", "DEC-S01-001", "--as", "queue", "--reason", "Central", "--land"]).ok();
+    repo
+}
+
+fn cloned(origin: &Repo, flag: &str) -> Repo {
+    origin.git(&["clone", flag, &format!("file://{}", origin.dir.display()), "../clone"]).ok();
+    origin.at("../clone")
+}
+
+#[test]
+fn recall_gives_the_sessions_words_where_the_index_is_behind() {
+    let repo = promoted();
+    repo.revise("S01", "Row locks give", "Partitions give", &[]).ok();
+    for args in [&["prime"][..], &["search", "partitions"]] {
+        assert!(!repo.cera(args).ok().says("Partitions give").says("behind").stdout.contains("Row locks"));
+    }
+    repo.record("S02", "### ERR-1: Load is unknown\n- Retracts: ASM-S01-001", &["--defer", "Later"]).ok();
+    repo.cera(&["prime"]).ok().says("Rests on: ASM-S01-001 (retracted)");
+}
+
+#[test]
+fn a_branch_that_lacks_an_origin_says_so() {
+    let repo = promoted();
+    repo.git(&["switch", "old"]).ok();
+    for args in [&["prime"][..], &["show", "DEC-queue"], &["trace", "DEC-queue"]] {
+        repo.cera(args).ok().says("DEC-queue").says("a session that this branch lacks");
+    }
+    repo.cera(&["export", "--format", "dot"]).ok().says("Use a table");
+    repo.edit("q.py", "1", "2");
+    repo.commit("Edit").ok();
+    repo.cera(&["check", "--base", "main"]).exits(1).says("merge the base first");
+}
+
+#[test]
+fn a_clone_without_the_index_can_commit_what_touches_no_record() {
+    let repo = cloned(&promoted(), "--single-branch");
+    repo.cera(&["init"]).ok();
+    repo.write("notes.txt", "Unrelated.\n");
+    repo.commit("Add notes").ok().says("git fetch");
+    repo.record("S02", "### OQ-1: Why?", &[]).exits(2).says("git fetch");
+}
+
+#[test]
+fn why_invents_no_history_in_a_shallow_clone() {
+    let repo = cloned(&promoted(), "--depth=1");
+    repo.git(&["fetch", "origin", "cera-index:cera-index"]).ok();
+    assert_eq!(
+        repo.cera(&["why", "q.py", "--json"]).ok().says("--unshallow").json()["sessions"],
+        serde_json::json!([])
+    );
+}
+
+#[test]
+fn status_remembers_a_redaction_that_the_index_lacks() {
+    let repo = promoted();
+    repo.cera(&["redact", "--text", "Row locks", "--reason", "Private"]).ok();
+    repo.cera(&["status"]).ok().says("cera integrate review cera-integrate/redact-");
+}
+
+#[test]
+fn an_imported_record_is_primed_by_its_decision_and_a_hand_revision_is_not_replaced_in_silence() {
+    let repo = Repo::new();
+    let record = format!(
+        "# 1. Storage\n\n## Status\n\nAccepted\n\n## Context\n\n{}\n\n## Decision\n\nWe use tables.\n",
+        "Much was said. ".repeat(900)
+    );
+    repo.write("adr/0001-storage.md", record);
+    repo.commit("Add a record").ok();
+    repo.cera(&["import", "adr"]).ok();
+    repo.cera(&["prime"]).ok().says("We use tables");
+    repo.revise("S0001", "use tables", "use rows", &[]).ok();
+    repo.edit("adr/0001-storage.md", "use tables", "use files");
+    repo.commit("Change the record").ok();
+    repo.cera(&["import", "adr"]).ok().says("revised by hand");
+}
