@@ -12,7 +12,7 @@ use crate::record::id::EntryId;
 use crate::record::vocabulary::LinkType;
 
 /// The records of one code tree and one index tree, and the files beside them.
-pub trait Facts {
+pub trait Facts: Sync {
     /// The checkpoints of the session, or the file of the index entry, with this name.
     fn group(&self, name: &str) -> Vec<Arc<Record>>;
 

@@ -13,12 +13,16 @@ use super::explain::assess_command;
 use super::finding::{self, Finding, Rule, shell_word};
 use super::graph::Graph;
 use super::redaction;
+use super::standing::{self, Grounds};
 use crate::anchor;
 use crate::record::Record;
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
 use crate::record::seal::Dependence;
 use crate::record::vocabulary::LinkType;
+
+/// A smaller share would cost more in repeated work than it saves.
+const RECORDS_PER_THREAD: usize = 250;
 
 /// How two states differ. A record that changed in place is in both lists.
 #[derive(Default)]
@@ -32,19 +36,40 @@ pub struct Delta {
 /// All that is wrong with a state.
 pub fn everything(graph: &Graph<'_>) -> Vec<Finding> {
     let records = graph.facts.records();
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(records.len() / RECORDS_PER_THREAD);
+    let (mut findings, grounds) = if threads < 2 {
+        audit_share(graph, &records)
+    } else {
+        // Each thread remembers its own answers. They are not rayon's, which the store uses while it holds a lock.
+        let facts = graph.facts;
+        std::thread::scope(|scope| {
+            let shares = records.chunks(records.len().div_ceil(threads));
+            let running: Vec<_> =
+                shares.map(|share| scope.spawn(move || audit_share(&Graph::new(facts), share))).collect();
+            let done = running
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let (findings, grounds): (Vec<_>, Vec<_>) = done.unzip();
+            (findings.into_iter().flatten().collect(), grounds.into_iter().flatten().collect())
+        })
+    };
+    let redacted = records.iter().filter(|record| !record.redactions.is_empty());
+    findings.extend(redacted.flat_map(|record| redaction::forged(None, graph, record)));
+    graph.audit_cycles(&standing::rings(&grounds).concat(), &mut findings);
+    finish(findings, graph, None)
+}
+
+/// The findings of some records' sessions and claims, and what each live claim rests on.
+fn audit_share(graph: &Graph<'_>, records: &[Arc<Record>]) -> (Vec<Finding>, Vec<Grounds>) {
     let mut scope = Scope::default();
-    for record in &records {
+    for record in records {
         scope.sessions.extend(record.checkpoint().map(|name| name.session().to_string()));
         for entry in record.entries() {
             scope.claims.insert(graph.claim_id(&entry.id));
             scope.replaced.extend(entry.targets(LinkType::replaces).map(|target| graph.canonical(target)));
         }
     }
-    let mut findings = scope.audit(graph, &records);
-    let redacted = records.iter().filter(|record| !record.redactions.is_empty());
-    findings.extend(redacted.flat_map(|record| redaction::forged(None, graph, record)));
-    graph.audit_cycles(&scope.claims.into_iter().collect::<Vec<_>>(), &mut findings);
-    finish(findings, graph, None)
+    (scope.audit(graph, records), graph.live_grounds(&scope.claims))
 }
 
 /// The findings in `head` that `base` does not have. `has_landed` says whether a record has reached trunk.

@@ -187,21 +187,33 @@ impl Graph<'_> {
 
     /// The sets of claims, among `ids`, that rest on each other in a ring.
     pub fn cycles(&self, ids: &[EntryId]) -> Vec<Vec<EntryId>> {
-        let mut graph = DiGraph::<&EntryId, ()>::new();
-        let nodes: HashMap<_, _> =
-            ids.iter().filter(|id| self.is_live(id)).map(|id| (id, graph.add_node(id))).collect();
-        for (id, node) in &nodes {
-            for premise in self.grounds(id).iter().filter_map(|premise| nodes.get(premise)) {
-                graph.add_edge(*node, *premise, ());
-            }
-        }
-        let rings = kosaraju_scc(&graph).into_iter().filter(|ring| ring.len() > 1);
-        let mut rings: Vec<Vec<EntryId>> =
-            rings.map(|ring| ring.into_iter().map(|node| graph[node].clone()).collect()).collect();
-        for ring in &mut rings {
-            ring.sort();
-        }
-        rings.sort();
-        rings
+        rings(&self.live_grounds(ids))
     }
+
+    pub(super) fn live_grounds<'i>(&self, ids: impl IntoIterator<Item = &'i EntryId>) -> Vec<Grounds> {
+        ids.into_iter().filter(|id| self.is_live(id)).map(|id| (id.clone(), self.grounds(id))).collect()
+    }
+}
+
+/// A claim, and the claims that it rests on.
+pub(super) type Grounds = (EntryId, Vec<EntryId>);
+
+pub(super) fn rings(all: &[Grounds]) -> Vec<Vec<EntryId>> {
+    let (mut graph, mut nodes) = (DiGraph::<&EntryId, ()>::new(), HashMap::default());
+    for (id, _) in all {
+        nodes.entry(id).or_insert_with(|| graph.add_node(id));
+    }
+    for (id, grounds) in all {
+        for premise in grounds.iter().filter_map(|premise| nodes.get(premise)) {
+            graph.add_edge(nodes[id], *premise, ());
+        }
+    }
+    let rings = kosaraju_scc(&graph).into_iter().filter(|ring| ring.len() > 1);
+    let mut rings: Vec<Vec<EntryId>> =
+        rings.map(|ring| ring.into_iter().map(|node| graph[node].clone()).collect()).collect();
+    for ring in &mut rings {
+        ring.sort();
+    }
+    rings.sort();
+    rings
 }

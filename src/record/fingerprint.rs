@@ -86,6 +86,11 @@ fn push_prose(out: &mut String, prose: &str) {
 }
 
 fn push_words(out: &mut String, text: &str) {
+    // Most lines are plain words with one space between them, and need no taking apart.
+    let line = text.trim_matches([' ', '\t']);
+    if !line.is_empty() && line.is_ascii() && !line.contains('\t') && !line.contains("  ") {
+        return out.extend([" ", line]);
+    }
     for word in text.split(is_space).filter(|word| !word.is_empty()) {
         if !(out.ends_with(is_unspaced) && word.starts_with(is_unspaced)) {
             out.push(' ');

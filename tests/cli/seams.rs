@@ -86,3 +86,24 @@ fn an_imported_record_is_primed_by_its_decision_and_a_hand_revision_is_not_repla
     repo.commit("Change the record").ok();
     repo.cera(&["import", "adr"]).ok().says("revised by hand");
 }
+
+#[test]
+fn a_store_that_is_checked_in_shares_has_each_finding_once() {
+    let repo = Repo::new();
+    let body = |at: usize| {
+        format!(
+            "### RP-1: Link {at}\n- Derives from: {}",
+            if at == 0 { "none".to_owned() } else { format!("RP-S{:03}-001", at - 1) }
+        )
+    };
+    let names: Vec<String> = (0..520).map(|at| format!("../{at}.md")).collect();
+    for (at, name) in names.iter().enumerate() {
+        repo.write(name, crate::harness::draft(&format!("S{at:03}"), &body(at)));
+    }
+    repo.cera(&["checkpoint"].into_iter().chain(names.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
+    repo.revise("S000", "Link 0", "Link 0\n- Derives from: RP-S519-001", &[]).ok();
+    repo.revise("S259", "Link", "Step", &["--no-commit"]).ok();
+    let check = repo.cera(&["check", "--json"]).exits(1).says("514 more rest on each other");
+    assert_eq!(check.errors(), ["cascade-due RP-S260-001 RP-S259-001"]);
+    assert_eq!(check.json()["findings"].as_array().unwrap().len(), 2);
+}
