@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::{findings, integration, reading};
 use crate::convert::export::Whole;
-use crate::convert::export::output::{BLANK_STAMP, Written};
+use crate::convert::export::output::Written;
 use crate::convert::import::{Remark, Report};
+use crate::convert::stamp::BLANK_STAMP;
 use crate::recall::sessions::Row;
 use crate::record::Record;
 use crate::record::id::CheckpointId;

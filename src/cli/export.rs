@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::context::{self, Context, Format, Outcome};
 use super::values::At;
 use crate::convert::export::{self, output};
-use crate::convert::original;
+use crate::convert::{original, stamp};
 use crate::error::{Error, Result};
 use crate::recall::dossier;
 use crate::{api, render};
@@ -38,7 +38,7 @@ impl Args {
     }
 
     fn stream(&self, context: &Context, text: &str) -> Result<Outcome> {
-        let text = output::stamped(text);
+        let text = stamp::stamped(text);
         match &self.output {
             Some(path) if path.as_os_str() != "-" => save(context, || output::file(&context.dir.join(path), &text)),
             _ => context.conclude(true, || context::print(std::io::stdout(), &text)),

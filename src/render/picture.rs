@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::markdown::inert::label;
 use super::page::{clipped, shown};
-use crate::convert::export::output::BLANK_STAMP;
 use crate::convert::export::{Arrow, Picture};
+use crate::convert::stamp::BLANK_STAMP;
 use crate::provenance::{Standing, State};
 use crate::recall::Card;
 use crate::record::entry::Target;

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::convert::import::Haul;
-use crate::convert::import::files::{File, folder_of, stem_of};
+use crate::convert::haul::{File, Haul, folder_of, stem_of};
 use crate::convert::text::{self, cells, key, pair, pattern};
 use crate::record::draft::{tags, unbullet};
 use crate::record::lines::{self, Line, Scanner};

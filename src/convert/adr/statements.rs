@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::document::Passage;
 use super::references::{Log, Named};
-use crate::convert::import::Haul;
+use crate::convert::haul::Haul;
 use crate::convert::text::{key, pattern};
 
 /// In the order in which one statement outranks another.

@@ -6,35 +6,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::convert::stamp::{hash, is_untouched};
 use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::record::citation::is_plain_path;
-use crate::record::digest::name_hash;
-use crate::record::lines;
 
 const MANIFEST: &str = ".cera-export";
-pub const STAMP: &str = "cera-export:";
-/// What a text holds in the place where [`stamped`] is to put its hash.
-pub const BLANK_STAMP: &str = "cera-export:000000000000";
 
 pub struct Written {
     pub path: PathBuf,
     pub files: usize,
-}
-
-/// Git may have changed the line ends since the file was written.
-fn hash(content: &[u8]) -> String {
-    name_hash(&lines::normalise(&String::from_utf8_lossy(content)))
-}
-
-pub fn stamped(text: &str) -> String {
-    text.replacen(BLANK_STAMP, &format!("{STAMP}{}", hash(text.as_bytes())), 1)
-}
-
-/// Whether the text is just as it was when it was stamped.
-pub fn is_untouched(text: &str) -> bool {
-    let stamp = text.find(STAMP).and_then(|at| text.get(at..at + BLANK_STAMP.len()));
-    stamp.is_some_and(|stamp| stamp[STAMP.len()..] == hash(text.replacen(stamp, BLANK_STAMP, 1).as_bytes()))
 }
 
 fn in_the_way(path: &Path) -> Error {
@@ -42,7 +23,7 @@ fn in_the_way(path: &Path) -> Error {
     Error::refused(message, Vec::new()).hint("choose another place with --output, or move that aside")
 }
 
-/// `text` has been [`stamped`].
+/// `text` has been stamped.
 pub fn file(path: &Path, text: &str) -> Result<Written> {
     if path.is_dir() {
         return Err(Error::new(format!("{} is a folder", path.display())).hint("give --output the name of a file"));

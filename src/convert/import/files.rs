@@ -2,36 +2,12 @@
 
 use std::path::Path;
 
-use super::Haul;
-use crate::convert::export::output::STAMP;
+use crate::convert::haul::{File, Haul, is_text, stem_of};
+use crate::convert::stamp::STAMP;
 use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::provenance::finding::Finding;
 use crate::record::draft;
-
-const ENDINGS: &[&str] = &["md", "markdown", "mdx", "txt", "rst", "adoc", "asciidoc"];
-
-pub struct File {
-    /// From the top of the repository if it is inside, and otherwise in full.
-    pub name: String,
-    pub text: String,
-    /// False for the neighbours of a single file, which are read only so that its links resolve.
-    pub is_chosen: bool,
-}
-
-pub fn folder_of(name: &str) -> &str {
-    name.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The last part of a path, without its ending.
-pub fn stem_of(name: &str) -> &str {
-    let last = name.rsplit('/').next().unwrap_or(name);
-    last.rsplit_once('.').filter(|(_, ending)| is_text(ending)).map_or(last, |(stem, _)| stem)
-}
-
-fn is_text(ending: &str) -> bool {
-    ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending))
-}
 
 /// A word processor may leave a no-break space after a heading's marks.
 fn with_plain_headings(text: String) -> String {

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Haul, Options, Report, history};
+use super::{Options, Report};
+use crate::convert::haul::Haul;
+use crate::convert::history;
 use crate::error::{Error, Result};
 use crate::git::Change;
 use crate::provenance::finding::{self, Finding, Rule, counted};

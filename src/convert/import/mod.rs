@@ -2,24 +2,22 @@
 //!
 //! `files` finds the text. `adr` and `original` turn it into maps whose links are resolved, `revise`
 //! fits each to what the store has of its session, and `load` seals them together, runs the gate and
-//! commits. An index follows as an integration.
+//! commits. `index` brings in an index, as an integration.
 
-pub mod files;
-pub mod history;
+mod files;
+mod index;
 mod load;
-mod revise;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use self::files::File;
-use self::history::Check;
-use super::{adr, original};
+pub use super::haul::Remark;
+use super::haul::{File, Haul};
+use super::{adr, original, revise};
 use crate::error::{Error, Result};
 use crate::git::ObjectId;
 use crate::provenance::Graph;
 use crate::provenance::finding::Finding;
-use crate::provenance::sealing::batch::Member;
 use crate::record::Record;
 use crate::record::id::EntryId;
 use crate::workflow::Project;
@@ -30,14 +28,6 @@ pub struct Options {
     pub defer: Option<String>,
     pub land: bool,
     pub allow_secrets: Vec<String>,
-}
-
-/// Something in a file that could not be placed, or a file that was left out.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Remark {
-    pub path: String,
-    pub line: Option<usize>,
-    pub message: String,
 }
 
 #[derive(Default)]
@@ -54,41 +44,6 @@ pub struct Report {
     /// The entries and pages of the index that are new or changed.
     pub index: Vec<EntryId>,
     pub integration: Option<finish::Report>,
-}
-
-/// What the readers have made of the files so far.
-#[derive(Default)]
-pub struct Haul {
-    pub maps: Vec<Member>,
-    pub checks: Vec<Check>,
-    pub unchanged: usize,
-    pub skipped: Vec<Remark>,
-    pub remarks: Vec<Remark>,
-    /// What forbids the import.
-    pub problems: Vec<Finding>,
-}
-
-impl Haul {
-    pub fn skip(&mut self, path: &str, message: impl Into<String>) {
-        self.skipped.push(Remark { path: path.to_owned(), line: None, message: message.into() });
-    }
-
-    pub fn remark(&mut self, path: &str, line: usize, message: impl Into<String>) {
-        self.remarks.push(Remark { path: path.to_owned(), line: (line > 0).then_some(line), message: message.into() });
-    }
-
-    /// Refuses the secrets in a file, and returns the IDs of those that are let through.
-    pub fn scan(&mut self, file: &File, allowed: &[String]) -> Vec<String> {
-        let mut passed = Vec::new();
-        for secret in crate::record::secrets::scan(&file.text, &[]) {
-            if !allowed.contains(&secret.id) {
-                self.problems.push(Finding::unsealed_secret(&file.name, &secret));
-            } else if !passed.contains(&secret.id) {
-                passed.push(secret.id);
-            }
-        }
-        passed
-    }
 }
 
 pub fn import(project: &Project, path: &Path, options: &Options) -> Result<Report> {
@@ -132,7 +87,7 @@ fn run(project: &Project, path: &Path, options: &Options) -> Result<Report> {
     let state = load::load(project, &store, &haul, options, &mut report)?;
     drop(lock);
     if let Some(index) = index {
-        original::deliver(project, &state, &index, options, &mut haul, &mut report).map_err(|mut error| {
+        index::deliver(project, &state, &index, options, &mut haul, &mut report).map_err(|mut error| {
             if report.commit.is_some() {
                 error.message = format!("the maps were committed, but the index was not: {}", error.message);
             }

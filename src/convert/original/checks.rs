@@ -2,7 +2,7 @@
 
 use super::entry::{ids_in, targets};
 use super::outline::Text;
-use crate::convert::import::history::Check;
+use crate::convert::history::Check;
 use crate::convert::text::key;
 use crate::record::draft::FieldLine;
 use crate::record::entry::Target;

@@ -1,10 +1,9 @@
 //! The files that CERA's own skill keeps: session maps, the index and the older project memory.
 //!
-//! `outline` cuts a file into sections and entries, and `entry` reads one of those. `maps`, `index`
-//! and `delivery` fit them to the store, and `write` goes the other way. `words` is what both call things.
+//! `outline` cuts a file into sections and entries, and `entry` reads one of those. `maps` and
+//! `index` fit them to the store, and `write` goes the other way. `words` is what both call things.
 
 mod checks;
-mod delivery;
 mod entry;
 mod index;
 mod maps;
@@ -18,11 +17,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub use self::delivery::deliver;
-use self::index::Index;
-use super::export::output::STAMP;
-use super::import::Haul;
-use super::import::files::{File, stem_of};
+pub use self::entry::ids_in;
+pub use self::index::{Index, Item};
+pub use self::maps::sealable;
+use super::haul::{File, Haul, stem_of};
+use super::stamp::STAMP;
 use super::text::pattern;
 use crate::provenance::Graph;
 use crate::provenance::finding::Finding;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::entry::{Opening, Raw, is_known};
 use super::words::{self, EXACT, Zone};
+use crate::convert::stamp::STAMP;
 use crate::convert::text::key;
 use crate::record::draft::{FieldLine, Name, unbullet};
 use crate::record::id::{EntryId, SessionId, is_digits};
@@ -174,7 +175,7 @@ pub fn read(text: &str, session: Option<&SessionId>) -> Outline {
                 reader.heading(title, reader.level.min(2))
             }
             Line::Text if reader.label(number, line) => {}
-            Line::Comment if line.contains(crate::convert::export::output::STAMP) => {}
+            Line::Comment if line.contains(STAMP) => {}
             Line::Text if is_rule(line) => {
                 if matches!(reader.outline.parts.last(), Some(Part::Entry(_))) {
                     reader.start("", 1);

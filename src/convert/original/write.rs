@@ -11,10 +11,10 @@ use super::outline::{self, Part};
 use super::pages::PAGES;
 use super::version_in;
 use super::words::{self, EXACT, OVERRULES, PASSAGES, RENAMED, STANDING, Zone, main_field};
-use crate::convert::export::output::{BLANK_STAMP, stamped};
+use crate::convert::stamp::{BLANK_STAMP, stamped};
 use crate::convert::text::{self, fence};
 use crate::provenance::finding::listed;
-use crate::provenance::{Cover, Graph, Standing, State};
+use crate::provenance::{Cover, Facts, Graph, Standing, State};
 use crate::recall::sessions::{self, Row};
 use crate::record::entry::{Entry, Field, Target};
 use crate::record::id::{CheckpointId, EntryId, SessionId};
@@ -24,7 +24,6 @@ use crate::record::lines::{Line, Scanner, one_line};
 use crate::record::seal::Binding;
 use crate::record::vocabulary::{ATTRIBUTION, Impact, Kind, LinkType, ORIGIN};
 use crate::record::{Record, Section, front};
-use crate::store::Snapshot;
 
 const KINDS: [(&str, &[Kind]); 4] = [
     ("Reasoning Patterns", &[Kind::Pattern]),
@@ -34,8 +33,8 @@ const KINDS: [(&str, &[Kind]); 4] = [
 ];
 
 /// Each file by its name.
-pub fn files(snapshot: &Snapshot) -> Vec<(String, Vec<u8>)> {
-    let graph = Graph::new(snapshot);
+pub fn files(facts: &dyn Facts) -> Vec<(String, Vec<u8>)> {
+    let graph = Graph::new(facts);
     let rows = sessions::rows(&graph);
     let maps = rows.iter().map(|row| (map_name(row), map(&graph, row)));
     maps.chain([index(&graph, &rows)]).map(|(name, text)| (name, stamped(&text).into_bytes())).collect()

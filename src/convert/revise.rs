@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Haul;
-use crate::convert::text::session_from;
+use super::haul::Haul;
+use super::text::session_from;
 use crate::provenance::sealing::batch::Member;
 use crate::provenance::{Cover, Graph, Session};
 use crate::record::Block;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::entry::ids_in;
-use super::index::{Index, Item};
-use super::maps::sealable;
-use crate::convert::import::{Haul, Options, Report, history};
+use super::{Options, Report};
+use crate::convert::haul::Haul;
+use crate::convert::history;
+use crate::convert::original::{Index, Item, ids_in, sealable};
 use crate::error::Result;
 use crate::provenance::finding::Finding;
 use crate::provenance::{Edge, Facts, Graph, State, Version};
