@@ -83,7 +83,7 @@ async def integrate(client: Client) -> None:
     assert finished["branch"].startswith("cera-integrate/")
     assert primer in text
     review, _ = await call(client, "integrate_review")
-    assert "Workers depend on it" in review["markdown"]
+    assert "Workers depend on it" in review["text"]
     await call(client, "integrate_land")
     _, text = await call(client, "prime")
     assert primer in text

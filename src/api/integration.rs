@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{findings, reading, recording};
 use crate::record::layout::INDEX_BRANCH;
+use crate::workflow::check;
 use crate::workflow::integration::inbox::{Inbox, Item};
 use crate::workflow::integration::{Started, decide, finish};
 
@@ -12,13 +13,20 @@ pub fn started(started: &Started) -> Value {
 }
 
 pub fn inbox(Inbox { items, upkeep }: &Inbox) -> Value {
-    let one = |item: &Item| json!({ "type": item.sort.as_str(), "id": item.id, "title": item.title, "why": item.why, "entry": item.card.as_ref().map(reading::entry) });
+    let one = |item: &Item| {
+        let entry = item.card.as_ref().map(reading::entry);
+        json!({ "type": item.sort.as_str(), "id": item.id, "title": item.title, "why": item.why, "entry": entry })
+    };
     json!({ "items": items.iter().map(one).collect::<Value>(), "upkeep": reading::upkeep(upkeep) })
 }
 
 pub fn decided(report: &decide::Report) -> Value {
     let one = |deed: &decide::Deed| json!({ "act": deed.act.as_str(), "id": deed.subject, "path": deed.path });
-    json!({ "actions": report.deeds.iter().map(one).collect::<Value>(), "assessed": recording::verdicts(&report.assessed), "findings": findings(&report.remaining) })
+    json!({
+        "actions": report.deeds.iter().map(one).collect::<Value>(),
+        "assessed": recording::verdicts(&report.assessed),
+        "findings": findings(&report.remaining),
+    })
 }
 
 pub fn finished(report: &finish::Report) -> Value {
@@ -33,22 +41,24 @@ pub fn finished(report: &finish::Report) -> Value {
     })
 }
 
-pub fn reviewed(report: &crate::workflow::check::Report, markdown: &str) -> Value {
-    json!({ "markdown": markdown, "findings": findings(&report.findings) })
+pub fn nothing_decided() -> Value {
+    json!({ "actions": [], "assessed": [], "findings": [] })
+}
+
+pub fn reviewed(report: &check::Report, markdown: &str) -> Value {
+    json!({ "text": markdown, "findings": findings(&report.findings) })
 }
 
 /// With the index as a newcomer would get it, for a model that is shown only the JSON.
-pub fn read_afresh(report: &finish::Report) -> Value {
-    let brief = |card: &crate::recall::Card| json!({ "id": card.id, "text": card.entry().claim_text() });
-    let entries: Value = report.entries.iter().map(brief).collect();
-    super::joined(finished(report), json!({ "pages": report.pages, "items": entries }))
+pub fn read_afresh(report: &finish::Report, text: &str) -> Value {
+    super::joined(finished(report), super::text(text))
 }
 
 pub fn files(paths: &[String]) -> Value {
     json!({ "paths": paths })
 }
 
-pub fn file(path: &str, text: Option<&str>) -> Value {
+pub fn file(path: &str, text: &str) -> Value {
     json!({ "path": path, "text": text })
 }
 
@@ -57,9 +67,18 @@ pub fn landed(decided: &decide::Report, report: &finish::Report) -> Value {
 }
 
 pub fn joined(joined: &finish::Joined) -> Value {
-    json!({ "branch": INDEX_BRANCH, "commit": joined.commit.to_string(), "next": joined.pushes })
+    json!({
+        "branch": INDEX_BRANCH,
+        "commit": joined.commit.to_string(),
+        "log": null,
+        "title": null,
+        "url": null,
+        "next": joined.pushes,
+        "findings": [],
+    })
 }
 
 pub fn aborted(aborted: &finish::Aborted) -> Value {
-    json!({ "discarded": aborted.edited, "kept": aborted.kept.as_ref().map(|path| path.to_string_lossy()), "branch": aborted.branch })
+    let kept = aborted.kept.as_ref().map(|path| path.to_string_lossy());
+    json!({ "discarded": aborted.edited, "kept": kept, "branch": aborted.branch })
 }

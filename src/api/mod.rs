@@ -3,16 +3,17 @@
 //! Each answer is spelled out by hand, so that no change to an internal type can alter it.
 
 pub mod convert;
-pub mod distill;
 pub mod integration;
 pub mod reading;
 pub mod recording;
 pub mod repair;
+pub mod setup;
 
 use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::provenance::finding::Finding;
+use crate::workflow::check;
 
 const SCHEMA: u32 = 1;
 
@@ -31,9 +32,12 @@ pub fn envelope(ok: bool, body: Value) -> Value {
 
 pub fn error(error: &Error) -> Value {
     let body = match &error.refusal {
-        Some(refusal) => {
-            json!({ "message": error.message, "hint": error.hint, "findings": findings(&refusal.findings), "cascade": refusal.cascade })
-        }
+        Some(refusal) => json!({
+            "message": error.message,
+            "hint": error.hint,
+            "findings": findings(&refusal.findings),
+            "cascade": refusal.cascade,
+        }),
         None => json!({ "error": error.message, "hint": error.hint }),
     };
     envelope(false, body)
@@ -45,7 +49,8 @@ pub fn findings(all: &[Finding]) -> Value {
 
 fn finding(finding: &Finding) -> Value {
     let change = finding.explanation.as_ref().map(|explanation| {
-        json!({ "event": explanation.shift.event, "before": explanation.shift.before, "after": explanation.shift.after, "in_doubt": explanation.in_doubt })
+        let shift = &explanation.shift;
+        json!({ "event": shift.event, "before": shift.before, "after": shift.after, "in_doubt": explanation.in_doubt })
     });
     json!({
         "rule": finding.rule.as_str(),
@@ -60,6 +65,16 @@ fn finding(finding: &Finding) -> Value {
     })
 }
 
-pub fn check(report: &crate::workflow::check::Report) -> Value {
+pub fn check(report: &check::Report) -> Value {
     json!({ "findings": findings(&report.findings) })
+}
+
+/// The answer of a command whose result is one text.
+pub fn text(text: &str) -> Value {
+    json!({ "text": text })
+}
+
+/// The answer of a command that wrote one file or folder.
+pub fn path(path: impl AsRef<std::path::Path>) -> Value {
+    json!({ "path": path.as_ref().to_string_lossy() })
 }

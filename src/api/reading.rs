@@ -8,11 +8,14 @@ use crate::recall::ground::{self, Grade};
 use crate::recall::prime::{Item, Pack};
 use crate::recall::search::{Found, Hit, Passage};
 use crate::recall::sessions::Row;
-use crate::recall::show::{Assessment, SessionReport, Shown};
+use crate::recall::show::{Assessment, Shown};
 use crate::recall::upkeep::Note;
 use crate::recall::{Card, Cards, log, trace, why};
+use crate::record::Record;
 use crate::record::entry::{Link, Target};
 use crate::record::id::{CheckpointId, EntryId};
+use crate::record::layout::{DRAFTS, Role};
+use crate::record::seal::Binding;
 use crate::record::vocabulary::LinkType;
 use crate::workflow::status;
 
@@ -59,54 +62,81 @@ fn incoming(all: &[(LinkType, Card)]) -> Value {
     all.iter().map(|(kind, card)| json!({ "type": kind.as_str(), "ref": card.id })).collect()
 }
 
+/// `None` for a pin, which nobody was asked about.
+pub fn assessment(binding: &Binding, record: &Record) -> Option<Value> {
+    let verdict = binding.verdict.as_ref()?;
+    Some(json!({
+        "entry": binding.entry,
+        "premise": binding.premise.to_string(),
+        "impact": verdict.impact,
+        "note": verdict.note,
+        "author": verdict.by,
+        "date": record.date(),
+        "path": record.path,
+    }))
+}
+
 fn assessments(all: &[Assessment]) -> Value {
-    let one = |Assessment { binding, record }: &Assessment| {
-        let verdict = binding.verdict.as_ref()?;
-        let premise = binding.premise.to_string();
-        Some(
-            json!({ "premise": premise, "impact": verdict.impact, "note": verdict.note, "author": verdict.by, "date": record.date(), "path": record.path }),
-        )
-    };
-    all.iter().filter_map(one).collect()
+    all.iter().filter_map(|one| assessment(&one.binding, &one.record)).collect()
+}
+
+/// A session, as one of its checkpoints describes it.
+fn session(record: &Record) -> Value {
+    let front = &record.front;
+    json!({
+        "id": record.checkpoint().map(CheckpointId::session),
+        "type": if matches!(record.role, Role::Note(_)) { "note" } else { "map" },
+        "focus": front.focus,
+        "date": front.date,
+        "author": front.author,
+        "mode": front.mode,
+        "tags": front.tags,
+        "source": front.source,
+        "participants": front.participants,
+        "path": record.path,
+    })
+}
+
+pub fn session_in_full(record: &Record) -> Value {
+    let sections = record.sections().filter(|section| !section.text.is_empty());
+    let sections: Value = sections.map(|section| json!({ "title": section.title, "text": section.text })).collect();
+    joined(session(record), json!({ "sections": sections }))
 }
 
 pub fn show(shown: &Shown) -> Value {
     match shown {
-        Shown::Session(report) => session(report),
-        Shown::Entry(report) => json!({
-            "entry": entry(&report.card),
-            "moved": report.moved.iter().map(|(target, place)| json!({ "ref": target.to_string(), "place": place })).collect::<Value>(),
-            "incoming": incoming(&report.bearings),
-            "dependants": ids(&report.dependants),
-            "assessments": assessments(&report.assessments),
-            "findings": findings(&report.owed),
-        }),
+        Shown::Session(report) => {
+            let checkpoints: Vec<&str> = report.checkpoints.iter().map(|record| record.path.as_str()).collect();
+            let latest = report.heads.last().map(|head| session_in_full(head));
+            let session = joined(json!({ "id": report.id, "checkpoints": checkpoints }), latest.into());
+            json!({ "session": session, "entries": entries(&report.cards) })
+        }
+        Shown::Entry(report) => {
+            let moved = report.moved.iter().map(|(cited, place)| json!({ "ref": cited.to_string(), "place": place }));
+            json!({
+                "entry": entry(&report.card),
+                "caveat": report.caveat,
+                "doubted_by": report.doubt.as_ref().map(|card| &card.id),
+                "successors": ids(&report.speakers),
+                "moved": moved.collect::<Value>(),
+                "incoming": incoming(&report.bearings),
+                "dependants": ids(&report.dependants),
+                "assessments": assessments(&report.assessments),
+                "findings": findings(&report.owed),
+            })
+        }
     }
 }
 
-fn session(report: &SessionReport) -> Value {
-    let latest = report.heads.last().map(|record| {
-        let sections = record.sections().filter(|section| !section.text.is_empty());
-        let front = &record.front;
-        json!({
-            "focus": front.focus,
-            "date": front.date,
-            "author": front.author,
-            "mode": front.mode,
-            "tags": front.tags,
-            "source": front.source,
-            "path": record.path,
-            "sections": sections.map(|section| json!({ "title": section.title, "text": section.text })).collect::<Value>(),
-        })
-    });
-    let checkpoints: Vec<&str> = report.checkpoints.iter().map(|record| record.path.as_str()).collect();
-    let session = joined(json!({ "id": report.id, "checkpoints": checkpoints }), latest.into());
-    json!({ "session": session, "entries": entries(&report.cards) })
-}
-
 fn curated(log::Curated { log, action, .. }: &log::Curated) -> Value {
-    let replaced = action.replaced.as_ref().map(|(_, wording)| wording);
-    json!({ "act": action.act.as_str(), "id": action.entry, "reason": action.reason, "replaced": replaced, "date": log.date(), "path": log.path })
+    json!({
+        "act": action.act.as_str(),
+        "id": action.entry,
+        "reason": action.reason,
+        "replaced": action.replaced.as_ref().map(|(_, wording)| wording),
+        "date": log.date(),
+        "path": log.path,
+    })
 }
 
 pub fn log(report: &log::Report) -> Value {
@@ -146,38 +176,37 @@ pub fn trace(report: &trace::Report) -> Value {
                 Cover::Deferred => "deferred",
                 Cover::Due => "due",
             };
-            edges.push(json!({ "entry": step.edge.entry, "premise": premise.to_string(), "type": step.edge.link_type().as_str(), "standing": standing }));
+            edges.push(json!({
+                "entry": step.edge.entry,
+                "premise": premise.to_string(),
+                "type": step.edge.link_type().as_str(),
+                "standing": standing,
+            }));
         }
     }
-    json!({ "entries": entries(report.nodes[1..].iter().filter_map(|node| node.card.as_ref())), "edges": edges, "truncated": report.truncated })
+    let cards = report.nodes[1..].iter().filter_map(|node| node.card.as_ref());
+    json!({ "entries": entries(cards), "edges": edges, "truncated": report.truncated })
 }
 
 pub fn status(report: &status::Report) -> Value {
     let standings: Map<String, Value> =
         report.standings.iter().map(|(standing, count)| (standing.to_string(), (*count).into())).collect();
+    let drafts = report.drafts.iter().filter_map(|path| path.file_name());
+    let suggestions = report.next.iter().map(|advice| json!({ "command": advice.command, "why": advice.why }));
     json!({
         "counts": joined(json!({ "sessions": report.sessions, "entries": report.entries }), standings.into()),
         "findings": findings(&report.findings),
-        "drafts": report.drafts.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "drafts": drafts.map(|name| format!("{DRAFTS}/{}", name.to_string_lossy())).collect::<Value>(),
         "staged": report.staged,
         "upkeep": upkeep(&report.upkeep),
-        "next": report.next.iter().map(|advice| json!({ "command": advice.command, "why": advice.why })).collect::<Value>(),
+        "suggestions": suggestions.collect::<Value>(),
     })
 }
 
 pub fn sessions(rows: &[(Row, Vec<Card>)]) -> Value {
     let one = |(row, outcomes): &(Row, Vec<Card>)| {
-        let front = &row.head.front;
-        json!({
-            "id": row.id,
-            "focus": front.focus,
-            "date": front.date,
-            "tags": front.tags,
-            "path": row.head.path,
-            "outcomes": ids(outcomes),
-            "promoted": row.promoted,
-            "status": if row.is_integrated { "integrated" } else { "pending" },
-        })
+        let status = if row.is_integrated { "integrated" } else { "pending" };
+        joined(session(&row.head), json!({ "outcomes": ids(outcomes), "promoted": row.promoted, "status": status }))
     };
     json!({ "sessions": rows.iter().map(one).collect::<Value>() })
 }
@@ -190,7 +219,7 @@ pub fn why(report: &why::Report) -> Value {
             json!({ "via": reason.via.as_str(), "place": reason.place, "premises": chain.collect::<Value>() }),
         )
     };
-    let session = |map: &why::Map| json!({ "id": map.record.checkpoint().map(CheckpointId::session), "focus": map.record.front.focus, "path": map.record.path, "commit": map.commit });
+    let session = |map: &why::Map| joined(session(&map.record), json!({ "commit": map.commit }));
     json!({
         "entries": report.reasons.iter().map(reason).collect::<Value>(),
         "sessions": report.maps.iter().map(session).collect::<Value>(),
@@ -198,14 +227,14 @@ pub fn why(report: &why::Report) -> Value {
     })
 }
 
-pub fn prime(pack: &Pack) -> Value {
-    let laid = crate::render::prime::lay_out(pack);
-    let item = |item: &&Item| joined(entry(&item.card), json!({ "reason": item.reason, "caveat": item.caveat }));
+/// `text` is the pack as it was fitted to its budget, and `named` the entries that got into it.
+pub fn prime(pack: &Pack, text: &str, named: &[&Item], truncated: bool) -> Value {
+    let item = |item: &&Item| joined(entry(&item.card), json!({ "why": item.reason, "caveat": item.caveat }));
     json!({
-        "text": laid.text,
-        "entries": laid.items.iter().map(item).collect::<Value>(),
+        "text": text,
+        "entries": named.iter().map(item).collect::<Value>(),
         "drafts": pack.drafts,
-        "truncated": laid.truncated,
+        "truncated": truncated,
     })
 }
 
@@ -224,7 +253,7 @@ pub fn search(found: &Found) -> Value {
         joined(entry(&hit.card), json!({ "snippet": hit.snippet.text, "caveat": hit.caveat, "sightings": sightings }))
     };
     let passage =
-        |one: &Passage| json!({ "id": one.record.role.group(), "section": one.section, "snippet": one.snippet.text });
+        |one: &Passage| joined(session(&one.record), json!({ "section": one.section, "snippet": one.snippet.text }));
     json!({
         "entries": found.hits.iter().map(hit).collect::<Value>(),
         "sessions": found.passages.iter().map(passage).collect::<Value>(),
@@ -244,7 +273,10 @@ pub fn ground(report: &ground::Report) -> Value {
         let (state, standing) = one.card.as_ref().map(|card| (card.state, card.standing)).unzip();
         json!({ "id": one.name, "state": state, "standing": standing, "caveat": one.caveat })
     };
-    let passage = |one: &ground::Passage| json!({ "line": one.line, "text": one.text, "status": one.grade.as_str(), "citations": one.citations.iter().map(cited).collect::<Value>() });
+    let passage = |one: &ground::Passage| {
+        let citations: Value = one.citations.iter().map(cited).collect();
+        json!({ "line": one.line, "text": one.text, "status": one.grade.as_str(), "citations": citations })
+    };
     let counts: Map<String, Value> =
         Grade::ALL.iter().map(|grade| (grade.to_string(), report.count(*grade).into())).collect();
     json!({ "passages": report.passages.iter().map(passage).collect::<Value>(), "counts": counts })

@@ -1,4 +1,4 @@
-//! The answers of the commands that write.
+//! The answers of the commands that add to the record.
 
 use serde_json::{Value, json};
 
@@ -8,31 +8,7 @@ use crate::provenance::finding::Finding;
 use crate::record::Record;
 use crate::record::id::CheckpointId;
 use crate::record::vocabulary::Impact;
-use crate::setup::agents;
-use crate::setup::hooks::Outcome;
-use crate::workflow::{assess, checkpoint, drafts, init, share};
-
-pub fn hooks(outcomes: &[Outcome]) -> Value {
-    let one = |outcome: &Outcome| json!({ "name": outcome.name, "path": outcome.path.to_string_lossy(), "action": outcome.action.as_str() });
-    json!({ "hooks": outcomes.iter().map(one).collect::<Value>() })
-}
-
-pub fn pipeline(report: &crate::workflow::pipeline::Report) -> Value {
-    let one = |file: &crate::workflow::pipeline::File| json!({ "path": file.path, "index": file.is_on_index, "action": file.action.as_str(), "needs_include": file.needs_include });
-    json!({ "files": report.files.iter().map(one).collect::<Value>(), "next": report.next })
-}
-
-pub fn agent(report: &agents::Report) -> Value {
-    let one = |file: &agents::Outcome| json!({ "path": file.path, "action": file.action.as_str() });
-    json!({ "files": report.files.iter().map(one).collect::<Value>(), "advice": report.advice })
-}
-
-pub fn init(report: &init::Report) -> Value {
-    joined(
-        json!({ "trunk": report.trunk, "committed": report.committed, "advice": report.advice }),
-        hooks(&report.hooks),
-    )
-}
+use crate::workflow::{assess, checkpoint, drafts, share};
 
 pub fn started(started: &drafts::Started) -> Value {
     json!({ "session": started.session, "path": started.path.to_string_lossy() })
@@ -47,33 +23,39 @@ pub fn sealed(record: &Record) -> Value {
         "session": record.checkpoint().map(CheckpointId::session),
         "version": record.checkpoint().map(CheckpointId::version),
         "path": record.path,
+        "source": record.front.source,
         "ids": record.entries().map(|entry| &entry.id).collect::<Vec<_>>(),
     })
 }
 
 pub fn checkpoint(report: &checkpoint::Report) -> Value {
-    let maps = report
-        .maps
-        .iter()
-        .map(|(record, commit)| joined(sealed(record), json!({ "commit": commit.map(|id| id.to_string()) })));
+    let maps = report.maps.iter().map(|(record, commit)| with_commit(sealed(record), *commit));
     json!({ "maps": maps.collect::<Value>(), "findings": findings(&report.findings) })
 }
 
 pub fn verdicts(assessed: &[(Finding, Impact)]) -> Value {
-    let one = |(finding, impact): &(Finding, Impact)| json!({ "entry": finding.entry, "premise": finding.premise.as_ref().map(ToString::to_string), "impact": impact });
+    let one = |(finding, impact): &(Finding, Impact)| {
+        let premise = finding.premise.as_ref().map(ToString::to_string);
+        json!({ "entry": finding.entry, "premise": premise, "impact": impact })
+    };
     assessed.iter().map(one).collect()
 }
 
 pub fn assessed(report: &assess::Report) -> Value {
-    json!({ "note": sealed(&report.note), "assessed": verdicts(&report.assessed), "findings": findings(&report.remaining) })
+    json!({
+        "cascade_note": sealed(&report.note),
+        "assessed": verdicts(&report.assessed),
+        "findings": findings(&report.remaining),
+    })
 }
 
-pub fn assessed_in(report: &assess::Report, commit: Option<ObjectId>) -> Value {
-    joined(assessed(report), json!({ "commit": commit.map(|id| id.to_string()) }))
+/// Adds the commit that holds a record, which is null while that is only staged.
+pub fn with_commit(body: Value, commit: Option<ObjectId>) -> Value {
+    joined(body, json!({ "commit": commit.map(|id| id.to_string()) }))
 }
 
 pub fn nothing_assessed() -> Value {
-    json!({ "note": null, "assessed": [], "findings": [] })
+    json!({ "cascade_note": null, "assessed": [], "findings": [] })
 }
 
 pub fn shared(offer: &share::Offer, report: Option<&checkpoint::Report>) -> Value {

@@ -10,7 +10,7 @@ pub fn reverted(report: &revert::Report) -> Value {
     let restated = |(old, new): &(EntryId, EntryId)| json!({ "entry": old, "as": new });
     json!({
         "commit": report.commit.map(|id| id.to_string()),
-        "note": report.note.as_deref().map(recording::sealed),
+        "cascade_note": report.note.as_deref().map(recording::sealed),
         "retracted": report.undone.retracted,
         "restated": report.undone.restated.iter().map(restated).collect::<Value>(),
         "conflicts": report.conflicts,
@@ -32,6 +32,13 @@ pub fn redacted(report: &redact::Report) -> Value {
 }
 
 pub fn doctor(report: &doctor::Report) -> Value {
-    let one = |check: &doctor::Check| json!({ "name": check.name, "status": check.health.as_str(), "message": check.message, "hint": check.hint });
+    let one = |doctor::Check { name, health, message, hint }: &doctor::Check| {
+        json!({
+            "name": name,
+            "status": health.as_str(),
+            "message": message,
+            "hint": hint,
+        })
+    };
     json!({ "checks": report.checks.iter().map(one).collect::<Value>() })
 }

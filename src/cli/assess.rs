@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use super::context::{Context, Outcome};
-use super::values::Secrets;
+use super::values::{Prose, Secrets};
 use super::walk;
 use crate::error::{Error, Result};
 use crate::provenance::finding::Finding;
@@ -25,7 +25,7 @@ pub struct Choice {
     /// The entries that are due or deferred
     #[arg(value_name = "ENTRY")]
     entries: Vec<String>,
-    /// All that this branch and the pending commit made due
+    /// All that the work in hand made due: this branch and the pending commit, or the integration
     #[arg(long, conflicts_with = "entries")]
     all: bool,
     /// Only the links to this premise
@@ -39,15 +39,15 @@ pub struct Choice {
 }
 
 #[derive(clap::Args)]
-pub struct Verdict {
+struct Verdict {
     /// none or wording: it stands. logical: it has to change. deferred: decide later
     #[arg(long, requires = "note")]
     impact: Option<Impact>,
     /// Why, for whoever reads this later
-    #[arg(long, value_name = "TEXT", requires = "impact", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", requires = "impact", allow_hyphen_values = true, value_parser = Prose)]
     note: Option<String>,
     /// Supersede the entry. The first line is the new title
-    #[arg(long, value_name = "TEXT", requires = "impact", conflicts_with = "retract", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", requires = "impact", conflicts_with = "retract", allow_hyphen_values = true, value_parser = Prose)]
     replace_with: Option<String>,
     /// Retract the entry: it is wrong, and nothing replaces it
     #[arg(long, requires = "impact")]
@@ -58,7 +58,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn judgement(self) -> Option<Judgement> {
+    fn judgement(self) -> Option<Judgement> {
         let remedy = self.replace_with.map(Remedy::Replace).or(self.retract.then_some(Remedy::Retract));
         Some(Judgement { impact: self.impact?, note: self.note?, remedy, move_to: self.move_to })
     }
@@ -83,25 +83,15 @@ impl Choice {
     }
 }
 
-pub fn nothing(context: &Context) -> Result<Outcome> {
-    context.answer(true, api::recording::nothing_assessed, |page| {
-        _ = page.line("Nothing was assessed, and nothing was written.")
-    })
-}
-
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let mut assessor = Assessor::new(context.project()?)?;
         let judged = self.choice.judged("cera", |selection| assessor.select(selection))?;
         if judged.is_empty() {
-            return nothing(context);
+            return context.answer(true, api::recording::nothing_assessed, render::recording::nothing_assessed);
         }
         let report = assessor.record(&judged, &self.secrets.allowed)?;
-        let outcome = context.answer(
-            true,
-            || api::recording::assessed(&report),
-            |page| render::recording::assessed(page, &report),
-        )?;
+        let outcome = context.report(&report, api::recording::assessed, render::recording::assessed)?;
         context.remark(|page| render::recording::after_assess(page, &report));
         Ok(outcome)
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::{Context, Outcome};
-use super::values::Secrets;
+use super::values::{Prose, Secrets};
 use crate::error::Result;
 use crate::workflow::checkpoint::{self, Finish, Options};
 use crate::workflow::drafts;
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long)]
     no_commit: bool,
     /// Put off the assessment of whatever falls due
-    #[arg(long, value_name = "REASON")]
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true, value_parser = Prose)]
     defer: Option<String>,
     /// Replace the session's last checkpoint, if it has not reached trunk
     #[arg(long)]
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// The commit message
-    #[arg(long, short, value_name = "TEXT", conflicts_with = "no_commit")]
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true, value_parser = Prose, conflicts_with = "no_commit")]
     message: Option<String>,
     #[command(flatten)]
     secrets: Secrets,
@@ -56,11 +56,7 @@ impl Args {
         let inputs = drafts::gather(project, &self.files)?;
         let report = checkpoint::checkpoint(project, &inputs, &options)
             .map_err(|error| if self.dry_run { error } else { drafts::rescue(project, &inputs, error) })?;
-        let outcome = context.answer(
-            true,
-            || api::recording::checkpoint(&report),
-            |page| render::recording::checkpoint(page, &report),
-        )?;
+        let outcome = context.report(&report, api::recording::checkpoint, render::recording::checkpoint)?;
         context.remark(|page| render::recording::after_checkpoint(page, &report));
         Ok(outcome)
     }

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 
 use super::Cli;
-use super::context::{Context, Outcome, print};
+use super::context::{Context, Format, Outcome, print};
+use crate::api;
 use crate::error::{At, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The shell to complete in
     shell: clap_complete::Shell,
 }
 
@@ -22,8 +24,8 @@ pub struct ManArgs {
 
 fn answer(context: &Context, text: &[u8]) -> Result<Outcome> {
     let text = String::from_utf8_lossy(text);
-    if context.format == super::context::Format::Json {
-        return context.answer(true, || serde_json::json!({ "text": text }), |_| ());
+    if context.format == Format::Json {
+        return context.answer(true, || api::text(&text), |_| ());
     }
     context.conclude(true, || print(std::io::stdout(), &text))
 }
@@ -38,13 +40,14 @@ impl Args {
 
 impl ManArgs {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let mut page = Vec::new();
-        match self.output.map(|dir| context.dir.join(dir)) {
-            Some(dir) => std::fs::create_dir_all(&dir)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir))
-                .at("write to", &dir)?,
-            None => clap_mangen::Man::new(Cli::command()).render(&mut page).at("write", "the page".as_ref())?,
-        }
-        answer(context, &page)
+        let Some(dir) = self.output.map(|dir| context.dir.join(dir)) else {
+            let mut page = Vec::new();
+            clap_mangen::Man::new(Cli::command()).render(&mut page).at("write", "the page".as_ref())?;
+            return answer(context, &page);
+        };
+        std::fs::create_dir_all(&dir)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &dir))
+            .at("write to", &dir)?;
+        context.answer(true, || api::path(&dir), |page| _ = page.line(format!("Wrote the pages to {}", dir.display())))
     }
 }

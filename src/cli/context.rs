@@ -35,15 +35,18 @@ impl Format {
         matches!(self, Self::Cera | Self::Dot | Self::Mermaid | Self::Html)
     }
 
+    pub fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
     /// The refusal of a command that does not offer this format.
     pub fn not_offered(self) -> Error {
-        let name = clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned());
         let owners = match self {
             Self::Markdown => "`cera check` and `cera integrate review`",
             _ if self.is_for_export() => "`cera export`",
             _ => "`cera check`",
         };
-        Error::new(format!("this command has no {} format", name.unwrap_or_default()))
+        Error::new(format!("this command has no {} format", self.name()))
             .hint(format!("use `text` or `json`. That format is for {owners}"))
     }
 }
@@ -77,6 +80,11 @@ impl Context {
         }
         let project = Project::new(Repo::open(&self.dir)?);
         Ok(self.project.get_or_init(|| project))
+    }
+
+    /// Prints the report of a command that went well.
+    pub fn report<T: ?Sized>(&self, report: &T, json: fn(&T) -> Value, text: fn(&mut Page, &T)) -> Result<Outcome> {
+        self.answer(true, || json(report), |page| text(page, report))
     }
 
     /// Prints a command's result.

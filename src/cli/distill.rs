@@ -53,7 +53,7 @@ impl Args {
             distill::distill(context.project()?, &self.path, &options, &|text| to_stderr(|page| _ = page.line(text)))?;
         let ok = !done.iter().any(|one| matches!(one.outcome, distill::Outcome::Failed(..)));
         let outcome =
-            context.answer(ok, || api::distill::distilled(&done), |page| render::distill::results(page, &done))?;
+            context.answer(ok, || api::convert::distilled(&done), |page| render::distill::results(page, &done))?;
         context.remark(|page| render::distill::next_steps(page, &done));
         Ok(outcome)
     }

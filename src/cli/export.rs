@@ -57,5 +57,5 @@ impl Args {
 fn save(context: &Context, write: impl FnOnce() -> Result<output::Written>) -> Result<Outcome> {
     context.project()?.repo.intact()?;
     let written = write()?;
-    context.answer(true, || api::convert::written(&written), |page| render::convert::exported(page, &written))
+    context.answer(true, || api::path(&written.path), |page| render::convert::exported(page, &written))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::{Context, Outcome};
-use super::values::Secrets;
+use super::values::{Prose, Secrets};
 use crate::convert::import::{self, Options};
 use crate::error::Result;
 use crate::{api, render};
@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     /// Put off the assessment of whatever a changed file makes due
-    #[arg(long, value_name = "REASON")]
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true, value_parser = Prose)]
     defer: Option<String>,
     /// Land an imported index, without a pull request
     #[arg(long)]
@@ -34,6 +34,6 @@ impl Args {
         let Self { path, dry_run, defer, land, secrets } = self;
         let options = Options { dry_run, defer, land, allow_secrets: secrets.allowed };
         let report = import::import(context.project()?, &context.dir.join(path), &options)?;
-        context.answer(true, || api::convert::imported(&report), |page| render::convert::imported(page, &report))
+        context.report(&report, api::convert::imported, render::convert::imported)
     }
 }

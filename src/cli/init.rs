@@ -18,6 +18,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let report = init::init(&context.dir, self.trunk.as_deref(), !self.no_hooks)?;
-        context.answer(true, || api::recording::init(&report), |page| render::recording::init(page, &report))
+        context.report(&report, api::setup::init, render::recording::init)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::assess;
 use super::context::{Context, Outcome};
+use super::values::Prose;
 use crate::error::Result;
 use crate::render::findings::{Answer, findings};
 use crate::workflow::integration::{Integration, decide, finish, inbox};
@@ -29,7 +30,7 @@ enum Action {
         #[arg(long = "as", value_name = "NAME")]
         name: Option<String>,
         /// Why it belongs there
-        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = Prose)]
         reason: String,
         /// Then land the integration, without a pull request
         #[arg(long)]
@@ -40,7 +41,7 @@ enum Action {
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
         /// Why
-        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = Prose)]
         reason: String,
     },
     /// Say whether an entry still holds after a premise changed
@@ -61,7 +62,7 @@ enum Action {
 #[derive(clap::Args)]
 struct Ending {
     /// Why entries were edited by hand
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = Prose)]
     reason: Option<String>,
     /// Push the result
     #[arg(long)]
@@ -78,19 +79,11 @@ impl Args {
         match self.action {
             Action::Start => {
                 let started = Integration::start(project)?.started();
-                context.answer(
-                    true,
-                    || api::integration::started(&started),
-                    |page| render::integration::started(page, &started),
-                )
+                context.report(&started, api::integration::started, render::integration::started)
             }
             Action::Inbox => {
                 let items = inbox::inbox(project)?;
-                context.answer(
-                    true,
-                    || api::integration::inbox(&items),
-                    |page| render::integration::inbox(page, &items),
-                )
+                context.report(&items, api::integration::inbox, render::integration::inbox)
             }
             Action::Promote { ids, name, reason, land } => {
                 let mut integration = Integration::start(project)?;
@@ -99,6 +92,7 @@ impl Args {
                     return decided(context, &report);
                 }
                 let landed = integration.land(None, false)?;
+                context.remark(|page| findings(page, &landed.warnings, Answer::Integrate));
                 context.answer(
                     true,
                     || api::integration::landed(&report, &landed),
@@ -110,7 +104,7 @@ impl Args {
                 let mut integration = Integration::start(project)?;
                 let judged = choice.judged("cera integrate", |selection| integration.select(selection))?;
                 if judged.is_empty() {
-                    assess::nothing(context)
+                    context.answer(true, api::integration::nothing_decided, render::recording::nothing_assessed)
                 } else {
                     decided(context, &integration.assess(&judged)?)
                 }
@@ -121,33 +115,21 @@ impl Args {
             Action::Review { branch } => reviewed(context, branch.as_deref()),
             Action::Land(Ending { push, .. }) if !Integration::is_open(project) => {
                 let joined = finish::join(project, push)?;
-                context.answer(
-                    true,
-                    || api::integration::joined(&joined),
-                    |page| render::integration::joined(page, &joined),
-                )
+                context.report(&joined, api::integration::joined, render::integration::joined)
             }
             Action::Land(Ending { reason, push }) => {
                 finished(context, &Integration::open(project)?.land(reason.as_deref(), push)?)
             }
             Action::Abort => {
                 let aborted = finish::abort(project)?;
-                context.answer(
-                    true,
-                    || api::integration::aborted(&aborted),
-                    |page| render::integration::aborted(page, &aborted),
-                )
+                context.report(&aborted, api::integration::aborted, render::integration::aborted)
             }
         }
     }
 }
 
 fn decided(context: &Context, report: &decide::Report) -> Result<Outcome> {
-    let outcome = context.answer(
-        true,
-        || api::integration::decided(report),
-        |page| render::integration::decided(page, report),
-    )?;
+    let outcome = context.report(report, api::integration::decided, render::integration::decided)?;
     context.remark(|page| render::integration::after_deciding(page, report));
     Ok(outcome)
 }
@@ -164,5 +146,5 @@ fn reviewed(context: &Context, branch: Option<&str>) -> Result<Outcome> {
 
 fn finished(context: &Context, report: &finish::Report) -> Result<Outcome> {
     context.remark(|page| findings(page, &report.warnings, Answer::Integrate));
-    context.answer(true, || api::integration::finished(report), |page| render::integration::finished(page, report))
+    context.report(report, api::integration::finished, render::integration::finished)
 }

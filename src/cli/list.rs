@@ -27,15 +27,10 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         if self.sessions {
             let rows = sessions::index(&Graph::new(&self.at.view(context)?), &self.filters.tag);
-            return context.answer(
-                true,
-                || api::reading::sessions(&rows),
-                |page| render::entries::sessions(page, &rows),
-            );
+            return context.report(rows.as_slice(), api::reading::sessions, render::entries::sessions);
         }
         let cards = list::list(&self.at.view(context)?, &self.filters.into(), self.limit)?;
-        let outcome =
-            context.answer(true, || api::reading::list(&cards), |page| render::entries::list(page, &cards))?;
+        let outcome = context.report(&cards, api::reading::list, render::entries::list)?;
         if cards.cards.is_empty() && !cards.truncated {
             context.remark(|page| _ = page.line("No entries match."));
         }

@@ -17,6 +17,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let report = log::log(&self.at.view(context)?, &self.id)?;
-        context.answer(true, || api::reading::log(&report), |page| render::entries::log(page, &report))
+        context.report(&report, api::reading::log, render::entries::log)
     }
 }

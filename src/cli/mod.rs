@@ -54,8 +54,8 @@ struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     dir: Option<PathBuf>,
-    /// How to print the result. Those after `json` are for `check`, and from `cera` on for `export`
-    #[arg(long, global = true, value_enum, help_heading = "Global options")]
+    /// text or json. `check` also has markdown, sarif, gitlab and github, and `export` has cera, dot, mermaid and html
+    #[arg(long, global = true, value_enum, hide_possible_values = true, help_heading = "Global options")]
     format: Option<Format>,
     /// The same as --format json
     #[arg(long, global = true, help_heading = "Global options")]
@@ -175,7 +175,13 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
         Ok(cli) => {
             let format = if cli.json { Format::Json } else { cli.format.unwrap_or_default() };
             let context = Context::new(cli.dir, format);
-            let outcome = cli.command.run(&context).unwrap_or_else(|error| context.fail(error));
+            let result = match cli.format.filter(|named| *named != format) {
+                Some(named) => {
+                    Err(Error::new(format!("--json contradicts --format {}", named.name())).hint("give one"))
+                }
+                None => cli.command.run(&context),
+            };
+            let outcome = result.unwrap_or_else(|error| context.fail(error));
             context.give_notices();
             // The process is ending, and freeing a large store piece by piece takes longer than checking it.
             std::mem::forget(context);

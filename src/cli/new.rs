@@ -1,6 +1,7 @@
 //! `cera new`.
 
 use super::context::{Context, Outcome};
+use super::values::Prose;
 use crate::error::Result;
 use crate::record::vocabulary::Mode;
 use crate::workflow::drafts::{self, Started};
@@ -9,7 +10,7 @@ use crate::{api, render};
 #[derive(clap::Args)]
 pub struct Args {
     /// What the conversation is about
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = Prose)]
     focus: String,
     /// strategic, exploratory, supportive, execution, adversarial or mixed
     #[arg(long)]

@@ -2,10 +2,11 @@
 
 use super::context::{Context, Outcome};
 use super::values::At;
+use crate::api;
 use crate::error::Result;
 use crate::recall::prime::{self, Request};
 use crate::render::Tone;
-use crate::{api, render};
+use crate::render::prime::{Laid, lay_out};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,10 +27,8 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let request = Request { topic: self.topic, paths: self.path, max_chars: self.max_chars };
         let pack = prime::prime(&self.at.view(context)?, &request)?;
-        context.answer(
-            true,
-            || api::reading::prime(&pack),
-            |page| _ = page.block("", Tone::Plain, &render::prime::text(&pack)),
-        )
+        let Laid { text, items, truncated } = lay_out(&pack);
+        let json = || api::reading::prime(&pack, &text, &items, truncated);
+        context.answer(true, json, |page| _ = page.block("", Tone::Plain, &text))
     }
 }

@@ -1,6 +1,7 @@
 //! `cera redact`.
 
 use super::context::{Context, Outcome};
+use super::values::Prose;
 use crate::error::{Error, Result};
 use crate::workflow::redact::{self, Request};
 use crate::{api, render};
@@ -15,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     text: Option<String>,
     /// Why, without repeating the text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = Prose)]
     reason: String,
     /// Change the index at once, without a pull request
     #[arg(long)]
@@ -33,6 +34,6 @@ impl Args {
         };
         let request = Request { names: &self.names, text: text.as_deref(), reason: &self.reason, land: self.land };
         let report = redact::redact(context.project()?, &request)?;
-        context.answer(true, || api::repair::redacted(&report), |page| render::repair::redacted(page, &report))
+        context.report(&report, api::repair::redacted, render::repair::redacted)
     }
 }

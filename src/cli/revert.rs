@@ -1,6 +1,7 @@
 //! `cera revert`.
 
 use super::context::{Context, Outcome};
+use super::values::Prose;
 use crate::error::Result;
 use crate::workflow::revert;
 use crate::{api, render};
@@ -12,8 +13,8 @@ pub struct Args {
     /// The commit to undo
     #[arg(value_name = "REV")]
     revision: String,
-    /// Defer whatever falls due, for this reason
-    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
+    /// Put off the assessment of whatever falls due
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true, value_parser = Prose)]
     defer: Option<String>,
     /// Stage the result, and leave the commit to you
     #[arg(long)]

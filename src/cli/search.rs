@@ -25,8 +25,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let found =
             search::search(&self.at.view(context)?, &self.words.join(" "), &self.filters.into(), Some(self.limit))?;
-        let outcome =
-            context.answer(true, || api::reading::search(&found), |page| render::search::search(page, &found))?;
+        let outcome = context.report(&found, api::reading::search, render::search::search)?;
         if found.hits.is_empty() && !found.truncated {
             context.remark(|page| _ = page.line("No entries match."));
         }

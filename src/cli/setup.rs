@@ -56,7 +56,7 @@ impl Fitting {
             project.config()?;
         }
         let report = agents::set_up(&project.repo, agent, self.uninstall)?;
-        context.answer(true, || api::recording::agent(&report), |page| render::agents::set_up(page, &report))
+        context.report(&report, api::setup::agent, render::agents::set_up)
     }
 }
 
@@ -70,7 +70,7 @@ struct Job {
 impl Job {
     fn run(self, context: &Context, service: Service) -> Result<Outcome> {
         let report = pipeline::set_up(context.project()?, service, self.source.as_deref())?;
-        context.answer(true, || api::recording::pipeline(&report), |page| render::pipeline::set_up(page, &report))
+        context.report(&report, api::setup::pipeline, render::pipeline::set_up)
     }
 }
 
@@ -90,6 +90,6 @@ impl Args {
         let outcomes = change(&context.project()?.repo, wanted)?;
         let advice = hooks::advice(&context.project()?.repo, &outcomes)?;
         context.remark(|page| render::recording::to_do(page, &advice));
-        context.answer(true, || api::recording::hooks(&outcomes), |page| render::recording::hooks(page, &outcomes))
+        context.answer(true, || api::setup::hooks(&outcomes, &advice), |page| render::recording::hooks(page, &outcomes))
     }
 }

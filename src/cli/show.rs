@@ -17,6 +17,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let shown = show::show(&self.at.view(context)?, &self.id)?;
-        context.answer(true, || api::reading::show(&shown), |page| render::entries::show(page, &shown))
+        context.report(&shown, api::reading::show, render::entries::show)
     }
 }

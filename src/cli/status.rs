@@ -15,6 +15,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let report = status::status(context.project()?, self.at.revision.as_deref())?;
-        context.answer(true, || api::reading::status(&report), |page| render::status::status(page, &report))
+        context.report(&report, api::reading::status, render::status::status)
     }
 }

@@ -36,6 +36,6 @@ impl Args {
             direction,
             Limits { depth: self.depth, count: self.limit },
         )?;
-        context.answer(true, || api::reading::trace(&report), |page| render::trace::trace(page, &report))
+        context.report(&report, api::reading::trace, render::trace::trace)
     }
 }

@@ -1,12 +1,16 @@
 //! Arguments that several commands take.
 
+use std::ffi::OsStr;
+
+use clap::builder::TypedValueParser;
+use clap::{Arg, Command};
+
+use super::context::Context;
 use crate::error::Result;
 use crate::provenance::{Standing, State};
 use crate::recall::list::Filter;
 use crate::record::vocabulary::{Attribution, Kind, Weight};
 use crate::store::Snapshot;
-
-use super::context::Context;
 
 #[derive(clap::Args)]
 pub struct At {
@@ -72,6 +76,22 @@ impl From<Filters> for Filter {
 }
 
 /// A kind by its prefix or its name: `DEC`, `decision` or `decisions`.
-pub fn kind(text: &str) -> std::result::Result<Kind, String> {
+fn kind(text: &str) -> std::result::Result<Kind, String> {
     Kind::from_noun(text).or_else(|| Kind::from_noun(text.strip_suffix('s')?)).map_or_else(|| text.parse(), Ok)
+}
+
+/// Text of the user's own. It may begin with a hyphen, so this notices when it was left out and a flag took its place.
+#[derive(Clone)]
+pub struct Prose;
+
+impl TypedValueParser for Prose {
+    type Value = String;
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> clap::error::Result<String> {
+        let name = value.to_str().and_then(|text| text.strip_prefix("--"));
+        let is_flag = name.is_some() && command.get_arguments().any(|other| other.get_long() == name);
+        let read =
+            move |text: &str| if is_flag { Err("that is a flag; the text is missing") } else { Ok(text.to_owned()) };
+        read.parse_ref(command, arg, value)
+    }
 }

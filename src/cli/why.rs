@@ -4,7 +4,7 @@ use super::context::{Context, Outcome};
 use super::values::At;
 use crate::error::Result;
 use crate::recall::why;
-use crate::{api, render};
+use crate::{api, render, workflow};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,14 +20,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
-        let report = why::why(&self.at.view(context)?, &self.place, self.at.revision.as_deref(), self.limit)?;
-        let project = context.project()?;
-        if project.repo.is_shallow() {
-            project.notice(format!(
-                "maps from the history that this clone lacks are left out: {}",
-                project.repo.fetch_hint()
-            ));
-        }
-        context.answer(true, || api::reading::why(&report), |page| render::why::why(page, &report))
+        let report = workflow::why::why(context.project()?, &self.place, self.at.revision.as_deref(), self.limit)?;
+        context.report(&report, api::reading::why, render::why::why)
     }
 }

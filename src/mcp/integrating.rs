@@ -3,9 +3,10 @@
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use super::recording::{Verdict, nothing_assessed};
+use super::recording::Verdict;
 use super::tool::{Effect, Offer, Reply, Tool};
 use crate::error::{Error, Result};
+use crate::render::Page;
 use crate::render::findings::{Answer, findings};
 use crate::workflow::integration::{Integration, decide, files, finish, inbox};
 use crate::workflow::{Project, review};
@@ -35,8 +36,12 @@ fn decided(report: &decide::Report) -> Reply {
 }
 
 fn finished(report: &finish::Report) -> Reply {
-    let json = if report.is_landed { api::integration::finished } else { api::integration::read_afresh };
-    Reply::new(json(report), |page| {
+    let json = if report.is_landed {
+        api::integration::finished(report)
+    } else {
+        api::integration::read_afresh(report, &Page::plain(|page| render::integration::fresh_read(page, report)))
+    };
+    Reply::new(json, |page| {
         render::integration::finished(page, report);
         findings(page, &report.warnings, Answer::Integrate);
     })
@@ -53,7 +58,7 @@ impl Tool for Start {
 
     fn run(self, project: &Project) -> Result<Reply> {
         let started = Integration::start(project)?.started();
-        Ok(Reply::new(api::integration::started(&started), |page| render::integration::started(page, &started)))
+        Ok(Reply::of(&started, api::integration::started, render::integration::started))
     }
 }
 
@@ -68,7 +73,7 @@ impl Tool for Inbox {
 
     fn run(self, project: &Project) -> Result<Reply> {
         let items = inbox::inbox(project)?;
-        Ok(Reply::new(api::integration::inbox(&items), |page| render::integration::inbox(page, &items)))
+        Ok(Reply::of(&items, api::integration::inbox, render::integration::inbox))
     }
 }
 
@@ -134,7 +139,10 @@ impl Tool for Assess {
     fn run(self, project: &Project) -> Result<Reply> {
         let mut integration = Integration::start(project)?;
         let judged = self.verdict.judged(|selection| integration.select(selection))?;
-        Ok(if judged.is_empty() { nothing_assessed() } else { decided(&integration.assess(&judged)?) })
+        if judged.is_empty() {
+            return Ok(Reply::new(api::integration::nothing_decided(), render::recording::nothing_assessed));
+        }
+        Ok(decided(&integration.assess(&judged)?))
     }
 }
 
@@ -160,7 +168,7 @@ impl Tool for Read {
             }));
         };
         let text = files::read(project, &path)?;
-        Ok(Reply::verbatim(api::integration::file(&path, Some(&text)), text))
+        Ok(Reply::verbatim(api::integration::file(&path, &text), text))
     }
 }
 
@@ -188,7 +196,7 @@ impl Tool for Write {
         }
         files::write(project, &self.path, self.text.as_deref())?;
         let verb = if self.delete { "Deleted" } else { "Wrote" };
-        Ok(Reply::new(api::integration::file(&self.path, None), |page| _ = page.line(format!("{verb} {}", self.path))))
+        Ok(Reply::new(api::path(&self.path), |page| _ = page.line(format!("{verb} {}", self.path))))
     }
 }
 
@@ -248,7 +256,7 @@ impl Tool for Land {
             return Ok(finished(&Integration::open(project)?.land(self.reason.as_deref(), false)?));
         }
         let joined = finish::join(project, false)?;
-        Ok(Reply::new(api::integration::joined(&joined), |page| render::integration::joined(page, &joined)))
+        Ok(Reply::of(&joined, api::integration::joined, render::integration::joined))
     }
 }
 
@@ -263,6 +271,6 @@ impl Tool for Abort {
 
     fn run(self, project: &Project) -> Result<Reply> {
         let aborted = finish::abort(project)?;
-        Ok(Reply::new(api::integration::aborted(&aborted), |page| render::integration::aborted(page, &aborted)))
+        Ok(Reply::of(&aborted, api::integration::aborted, render::integration::aborted))
     }
 }

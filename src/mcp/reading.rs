@@ -9,7 +9,8 @@ use crate::provenance::Direction;
 use crate::recall::list::Filter;
 use crate::recall::trace::Limits;
 use crate::recall::{prime, search, show, trace, why};
-use crate::workflow::{Project, status};
+use crate::render::prime::{Laid, lay_out};
+use crate::workflow::{self, Project, status};
 use crate::{api, render};
 
 /// A whole store would not fit in a model's context.
@@ -52,8 +53,9 @@ impl Tool for Prime {
             max_chars: self.max_chars.unwrap_or(prime::USUAL_CHARS),
         };
         let pack = prime::prime(&project.view(None)?, &request)?;
+        let Laid { text, items, truncated } = lay_out(&pack);
         // The JSON has the text too. With every entry in full as well, it would be many times `max_chars`.
-        Ok(Reply::verbatim(api::reading::prime(&pack), render::prime::text(&pack)).without("entries"))
+        Ok(Reply::verbatim(api::reading::prime(&pack, &text, &items, truncated), text).without("entries"))
     }
 }
 
@@ -116,7 +118,7 @@ impl Tool for Show {
 
     fn run(self, project: &Project) -> Result<Reply> {
         let shown = show::show(&project.view(None)?, &self.id)?;
-        Ok(Reply::new(api::reading::show(&shown), |page| render::entries::show(page, &shown)).capped("entries"))
+        Ok(Reply::of(&shown, api::reading::show, render::entries::show).capped("entries"))
     }
 }
 
@@ -143,7 +145,7 @@ impl Tool for Trace {
         let direction = if self.down { Direction::Down } else { Direction::Up };
         let limits = Limits { depth: self.depth, count: self.limit.or(Some(TRACE_LIMIT)) };
         let report = trace::trace(&project.view(None)?, &self.id, direction, limits)?;
-        Ok(Reply::new(api::reading::trace(&report), |page| render::trace::trace(page, &report)))
+        Ok(Reply::of(&report, api::reading::trace, render::trace::trace))
     }
 }
 
@@ -162,8 +164,8 @@ impl Tool for Why {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, project: &Project) -> Result<Reply> {
-        let report = why::why(&project.view(None)?, &self.path, None, self.limit.unwrap_or(why::USUAL_LIMIT))?;
-        Ok(Reply::new(api::reading::why(&report), |page| render::why::why(page, &report)))
+        let report = workflow::why::why(project, &self.path, None, self.limit.unwrap_or(why::USUAL_LIMIT))?;
+        Ok(Reply::of(&report, api::reading::why, render::why::why))
     }
 }
 
@@ -178,6 +180,6 @@ impl Tool for Status {
 
     fn run(self, project: &Project) -> Result<Reply> {
         let report = status::status(project, None)?;
-        Ok(Reply::new(api::reading::status(&report), |page| render::status::status(page, &report)))
+        Ok(Reply::of(&report, api::reading::status, render::status::status))
     }
 }

@@ -143,12 +143,6 @@ impl Verdict {
     }
 }
 
-pub fn nothing_assessed() -> Reply {
-    Reply::new(api::recording::nothing_assessed(), |page| {
-        _ = page.line("Nothing was assessed, and nothing was written.")
-    })
-}
-
 impl Tool for Assess {
     const NAME: &str = "assess";
     const EFFECT: Effect = Effect::Adds;
@@ -157,11 +151,12 @@ impl Tool for Assess {
         let mut assessor = Assessor::new(project)?;
         let judged = self.verdict.judged(|selection| assessor.select(selection))?;
         if judged.is_empty() {
-            return Ok(nothing_assessed());
+            let json = api::recording::with_commit(api::recording::nothing_assessed(), None);
+            return Ok(Reply::new(json, render::recording::nothing_assessed));
         }
         let (report, commit) =
             assessor.commit(&judged, &self.allow_secret, finish(self.with_staged), self.message.as_deref())?;
-        Ok(Reply::new(api::recording::assessed_in(&report, commit), |page| match commit {
+        Ok(Reply::new(api::recording::with_commit(api::recording::assessed(&report), commit), |page| match commit {
             Some(_) => render::recording::note(page, "Committed", &report),
             None => {
                 render::recording::assessed(page, &report);

@@ -41,12 +41,16 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub fn of<T>(report: &T, json: fn(&T) -> Value, text: fn(&mut Page, &T)) -> Self {
+        Self::new(json(report), |page| text(page, report))
+    }
+
     pub fn new(json: Value, text: impl FnOnce(&mut Page)) -> Self {
         Self::judged(true, json, text)
     }
 
     pub fn judged(ok: bool, json: Value, text: impl FnOnce(&mut Page)) -> Self {
-        Self { json: api::envelope(ok, json), text: plain(text) }
+        Self { json: api::envelope(ok, json), text: Page::plain(text) }
     }
 
     /// For a file's text, which must come back just as it is if the model is to edit it.
@@ -55,7 +59,7 @@ impl Reply {
     }
 
     fn failed(error: &Error) -> Self {
-        let text = plain(|page| {
+        let text = Page::plain(|page| {
             render::findings::error(page, error);
             let cascade = error.refusal.as_ref().and_then(|refusal| refusal.cascade.as_deref());
             page.block("", Tone::Plain, cascade.unwrap_or_default());
@@ -89,12 +93,6 @@ impl Reply {
         result.structured_content = Some(self.json);
         result
     }
-}
-
-fn plain(write: impl FnOnce(&mut Page)) -> String {
-    let mut page = Page::new(None);
-    write(&mut page);
-    anstream::adapter::strip_str(page.as_str()).to_string()
 }
 
 #[derive(Clone)]

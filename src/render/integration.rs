@@ -114,7 +114,7 @@ pub fn finished(page: &mut Page, report: &finish::Report) {
     }
 }
 
-fn fresh_read(page: &mut Page, report: &finish::Report) {
+pub fn fresh_read(page: &mut Page, report: &finish::Report) {
     page.put(Tone::Strong, "The index, as a newcomer would get it. Does it make sense without the conversations?")
         .end();
     for text in &report.pages {

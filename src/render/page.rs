@@ -77,6 +77,13 @@ impl Page {
         Self { text: String::new(), width: width.map(|width| width.clamp(40, WIDEST)) }
     }
 
+    /// What `write` writes, with no colour and no folding.
+    pub fn plain(write: impl FnOnce(&mut Self)) -> String {
+        let mut page = Self::default();
+        write(&mut page);
+        anstream::adapter::strip_str(&page.text).to_string()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.text
     }

@@ -106,6 +106,10 @@ pub fn assessed(page: &mut Page, report: &assess::Report) {
     note(page, "Staged", report);
 }
 
+pub fn nothing_assessed(page: &mut Page) {
+    page.line("Nothing was assessed, and nothing was written.");
+}
+
 pub fn note(page: &mut Page, verb: &str, report: &assess::Report) {
     page.put(Tone::Good, format!("{verb} ")).line(&report.note.path);
     verdicts(page, &report.assessed);

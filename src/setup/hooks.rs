@@ -104,7 +104,7 @@ pub fn install(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
     let (folder, is_husky) = folder(repo)?;
     if folder.exists() && !folder.is_dir() {
         return Err(Error::new(format!("hooks are switched off: core.hooksPath is {}", folder.display()))
-            .hint("unset it, or pass --no-hooks"));
+            .hint("unset it, or do without them: `cera init --no-hooks`"));
     }
     let mut outcomes = Vec::new();
     for hook in hooks {

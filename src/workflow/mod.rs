@@ -21,5 +21,6 @@ pub mod review;
 pub mod share;
 pub mod staging;
 pub mod status;
+pub mod why;
 
 pub use self::project::{Project, fresh_session, not_set_up, today};

@@ -33,4 +33,5 @@ mod scenes;
 mod seams;
 mod site;
 mod spec;
+mod surface;
 mod tour;

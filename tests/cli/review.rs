@@ -68,7 +68,7 @@ fn a_promotion_can_be_judged_from_its_review() {
     ] {
         review = review.says(part);
     }
-    assert_eq!(repo.json(&["integrate", "review"])["markdown"], review.stdout);
+    assert_eq!(repo.json(&["integrate", "review"])["text"], review.stdout);
 }
 
 #[test]

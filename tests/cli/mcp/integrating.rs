@@ -21,7 +21,7 @@ fn an_integration_needs_no_shell() {
     server.fails("integrate_finish", &json!({"reason": "Clearer"}), "DEC-slip");
     server.ok("integrate_write", &json!({"path": "entries/DEC-slip.md", "delete": true}));
     let finished = server.ok("integrate_finish", &json!({"reason": "Clearer"}));
-    assert!(finished["items"][0]["text"].as_str().unwrap().contains("Use one table"));
+    assert!(finished["text"].as_str().unwrap().contains("Use one table"));
     server.ok("integrate_land", &json!({}));
     assert_eq!(server.ok("show", &json!({"id": "DEC-table"}))["entry"]["title"], "Use one table");
     assert_eq!(changes(&repo), "");

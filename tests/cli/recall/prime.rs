@@ -60,7 +60,7 @@ fn nothing_retired_or_doubted_passes_for_current() {
     );
     assert_in_order(&text, &["DEC-S03-001 [live, in-doubt]", "DEC-S02-001", "ASM-S01-001, which was superseded"]);
     let answer = repo.json(&["prime", "--topic", "low load"]);
-    assert_eq!(entry(&answer, "ASM-S04-001")["reason"], "replaces ASM-S01-001");
+    assert_eq!(entry(&answer, "ASM-S04-001")["why"], "replaces ASM-S01-001");
     assert_in_order(answer["text"].as_str().unwrap(), &["ASM-S01-001 [superseded]", "Superseded by ASM-S04-001"]);
 }
 
@@ -78,8 +78,8 @@ fn a_topic_or_a_path_leads_to_premises_that_share_no_word_with_it() {
     ] {
         let answer = repo.json(&["prime", flag, value]);
         assert_eq!(ids(&answer), ["DEC-S03-001", "DEC-S02-001", "ASM-S01-001"]);
-        assert_eq!(answer["entries"][0]["reason"], reason);
-        assert_eq!(answer["entries"][2]["reason"], "premise of DEC-S02-001");
+        assert_eq!(answer["entries"][0]["why"], reason);
+        assert_eq!(answer["entries"][2]["why"], "premise of DEC-S02-001");
     }
     assert_in_order(&pack(&repo, &["--topic", "zebra", "--path", "new.rs"]), &["\"zebra\" and \"new.rs\"", "Paint it"]);
 }

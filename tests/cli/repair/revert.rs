@@ -25,7 +25,7 @@ fn code_goes_records_stay_and_what_was_replaced_comes_back() {
     let (map, reverted) = (path_of(&repo, "DEC-S03-001"), head(&repo));
     let report = repo.cera(&["revert", "HEAD", "--json"]).ok().json();
     let table = restated(&report, "DEC-S02-001");
-    assert_eq!(committed(&repo), [report["note"]["path"].as_str().unwrap(), "kafka.conf"]);
+    assert_eq!(committed(&repo), [report["cascade_note"]["path"].as_str().unwrap(), "kafka.conf"]);
     assert!(repo.dir.join(map).exists() && !repo.dir.join("kafka.conf").exists());
     assert_eq!([repo.standing("DEC-S03-001"), repo.standing(&table)], ["retracted", "sound"]);
     assert_eq!(title(&repo, &table), "Use a table");

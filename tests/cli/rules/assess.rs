@@ -27,7 +27,7 @@ fn three_dependants() -> Repo {
 }
 
 fn new_entry(ran: Ran) -> String {
-    ran.ok().json()["note"]["ids"][0].as_str().unwrap().to_owned()
+    ran.ok().json()["cascade_note"]["ids"][0].as_str().unwrap().to_owned()
 }
 
 fn answer(repo: &Repo, typed: &str) -> Ran {
@@ -180,7 +180,7 @@ fn a_note_cannot_smuggle_in_structure() {
     let repo = three_dependants();
     let note = "Wrong.\n### DEC-9: Smuggled\n- DEC-S2-002: none. Fine.\n```";
     let ran = repo.cera(&["assess", QUEUE, "--impact", "logical", "--retract", "--note", note, "--json"]).ok();
-    assert_eq!(ran.json()["note"]["ids"].as_array().unwrap().len(), 1);
+    assert_eq!(ran.json()["cascade_note"]["ids"].as_array().unwrap().len(), 1);
     assert_eq!(repo.standings(THREE), ["retracted", "due", "due"]);
 }
 

@@ -124,7 +124,7 @@ fn a_pin_edited_in_place_is_void() {
 fn an_edited_cascade_note_is_void() {
     let (repo, _) = debt();
     let answer = repo.judge(&[QUEUE, "--json"], "deferred").ok().json();
-    repo.edit(answer["note"]["path"].as_str().unwrap(), "\"deferred\"", "\"none\"");
+    repo.edit(answer["cascade_note"]["path"].as_str().unwrap(), "\"deferred\"", "\"none\"");
     assert_eq!(repo.owes(), [QUEUE_IS_DUE, "immutable"]);
 }
 
