@@ -26,6 +26,7 @@ mod push;
 mod reading;
 mod recall;
 mod recording;
+mod released;
 mod repair;
 mod review;
 mod rules;

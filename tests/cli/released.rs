@@ -1,0 +1,9 @@
+//! What was released keeps working. `tests/fixtures/README.md` describes the files that say what that was.
+
+mod store;
+
+use std::path::{Path, PathBuf};
+
+fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+}
