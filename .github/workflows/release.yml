@@ -26,21 +26,18 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
+      - name: Check that the tag is the package's version
+        run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" <(sed '/^$/q' Cargo.toml)
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: cargo install --locked --path . --root "$NAME" --no-track
       - name: Take the tour with what was built
         run: CERA="$PWD/$NAME/bin/cera" sh examples/tour.sh
-      - name: Pack it
-        run: |
-          "$NAME/bin/cera" man --output "$NAME/man"
-          mkdir "$NAME/completions"
-          for shell in bash zsh fish powershell; do "$NAME/bin/cera" completions "$shell" >"$NAME/completions/cera.$shell"; done
-          cp README.md LICENSE "$NAME"
-          tar czf "$NAME.tar.gz" "$NAME"
+      - run: bash .ci/pack "$NAME"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ env.NAME }}
           path: ${{ env.NAME }}.tar.gz
+          if-no-files-found: error
 
   publish:
     needs: build
@@ -52,6 +49,6 @@ jobs:
         with:
           merge-multiple: true
       - run: sha256sum ./*.tar.gz >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag ./*.tar.gz SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

@@ -23,7 +23,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
-        echo "hash=$(find Cargo.toml Cargo.lock hooks spec src -type f | LC_ALL=C sort | git hash-object --stdin-paths --no-filters | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+        echo "hash=$(find Cargo.toml Cargo.lock .pre-commit-hooks.yaml hooks spec src templates -type f | LC_ALL=C sort | git hash-object --stdin-paths --no-filters | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
     - uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/cera
