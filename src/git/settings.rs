@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Repo;
-use crate::error::{Error, Result};
+use crate::error::{At, Error, Result};
 
 impl Repo {
     /// The keys that match a pattern, with their values. One that a tracked file supplies, as through
@@ -13,6 +13,8 @@ impl Repo {
         let listed =
             self.git().args(["config", "--show-origin", "-z", "--get-regexp", pattern]).answer()?.unwrap_or_default();
         let (root, tracked) = (self.root()?, self.staged()?);
+        // On Windows the root is not canonical, and so would be no prefix of a path that is.
+        let root = &root.canonicalize().at("find", root)?;
         let mut settings = Vec::new();
         for [origin, setting] in listed.split('\0').collect::<Vec<_>>().as_chunks().0 {
             let (key, value) = setting.split_once('\n').unwrap_or((setting, ""));

@@ -135,7 +135,7 @@ fn choose(project: &Project, snapshot: &Snapshot, names: &[String]) -> Result<Ve
     let mut chosen = Vec::new();
     for name in names {
         let file = project.repo.cwd.join(name).canonicalize().ok();
-        let from_root = file.as_deref().and_then(|file| file.strip_prefix(root).ok());
+        let from_root = file.as_deref().and_then(|file| file.strip_prefix(root.canonicalize().ok()?).ok());
         let path = from_root.map_or_else(|| name.clone(), |path| path.to_string_lossy().replace('\\', "/"));
         let path = path.strip_prefix(&format!("{INDEX_BRANCH}:")).unwrap_or(&path);
         if let Some(record) = all.iter().find(|record| record.path == path) {
