@@ -28,10 +28,16 @@ pub fn finish(repo: &Repo, flags: &str) -> String {
     ran.json()["branch"].as_str().unwrap().to_owned()
 }
 
+/// Promotes an entry under a name, and lands that.
+#[track_caller]
+pub fn promote(repo: &Repo, id: &str, name: &str) {
+    integrate(repo, &format!("promote {id} --as {name} --reason Central --land")).ok();
+}
+
 /// [`grounded`], with the assumption in the index as `ASM-load`.
 pub fn promoted() -> Repo {
     let repo = grounded();
-    integrate(&repo, "promote ASM-S01-001 --as load --reason Central --land").ok();
+    promote(&repo, "ASM-S01-001", "load");
     repo
 }
 

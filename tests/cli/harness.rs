@@ -199,3 +199,16 @@ impl Ran {
         errors
     }
 }
+
+/// The tests in a file that no `mod` line names would never run.
+#[test]
+fn every_test_file_is_a_module() {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli");
+    let files = walkdir::WalkDir::new(&top).into_iter().map(|file| file.unwrap().into_path());
+    for file in files.filter(|file| file.extension() == Some("rs".as_ref()) && !file.ends_with("main.rs")) {
+        let folder = file.parent().unwrap();
+        let parent = if folder == top { top.join("main.rs") } else { folder.with_extension("rs") };
+        let line = format!("mod {};", file.file_stem().unwrap().display());
+        assert!(fs::read_to_string(&parent).unwrap().contains(&line), "{} lacks `{line}`", parent.display());
+    }
+}

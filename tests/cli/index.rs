@@ -6,16 +6,12 @@ use crate::curating::{
     LOAD, NONE, PRIMER, REUSE, SYNTHESIS, errors, inbox, integrate, log_text, promoted, refusal, stored,
 };
 use crate::harness::Repo;
-use crate::scenes::{DUE, grounded, switch};
+use crate::scenes::{DUE, grounded, switch, title};
 
 const DEFER: &[&str] = &["--defer", "Later"];
 
 fn standings(repo: &Repo) -> [String; 3] {
     ["ASM-load", "ASM-S01-001", "DEC-S02-001"].map(|id| repo.standing(id))
-}
-
-fn title(repo: &Repo, id: &str) -> String {
-    repo.json(&["show", id])["entry"]["title"].as_str().unwrap().to_owned()
 }
 
 #[test]

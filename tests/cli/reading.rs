@@ -59,8 +59,7 @@ fn screen(ran: Ran) -> String {
 }
 
 fn ids(answer: &Value) -> String {
-    let entries = answer["entries"].as_array().unwrap_or_else(|| panic!("no entries in {answer}"));
-    entries.iter().map(|entry| entry["id"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    crate::scenes::ids(answer).join(" ")
 }
 
 #[test]

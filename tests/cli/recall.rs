@@ -8,11 +8,9 @@ mod upkeep;
 
 use serde_json::Value;
 
+use crate::curating::promote;
 use crate::harness::Repo;
-
-fn ids(answer: &Value) -> Vec<&str> {
-    answer["entries"].as_array().unwrap().iter().map(|entry| entry["id"].as_str().unwrap()).collect()
-}
+use crate::scenes::ids;
 
 #[track_caller]
 fn entry<'a>(answer: &'a Value, id: &str) -> &'a Value {
@@ -32,10 +30,6 @@ fn load(repo: &Repo, drafts: impl IntoIterator<Item = String>) {
         repo.write(&args[at + 1], draft);
     }
     repo.cera(&args.iter().map(String::as_str).collect::<Vec<_>>()).ok();
-}
-
-fn promote(repo: &Repo, id: &str, name: &str) {
-    repo.cera(&["integrate", "promote", id, "--as", name, "--reason", "It matters", "--land"]).ok();
 }
 
 /// An assumption that was superseded, a decision on it that is deferred, and one in doubt behind that.

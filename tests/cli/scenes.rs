@@ -1,5 +1,7 @@
 //! A small store, and the steps that tests of git's many ways take on it.
 
+use serde_json::Value;
+
 use crate::harness::{Ran, Repo};
 
 /// What [`overturn`] makes due.
@@ -65,6 +67,17 @@ pub fn committed(repo: &Repo) -> Vec<String> {
 /// The file that holds an entry's present wording.
 pub fn path_of(repo: &Repo, id: &str) -> String {
     repo.json(&["show", id])["entry"]["path"].as_str().unwrap().to_owned()
+}
+
+pub fn title(repo: &Repo, id: &str) -> String {
+    repo.json(&["show", id])["entry"]["title"].as_str().unwrap().to_owned()
+}
+
+/// The IDs of an answer's entries, in order.
+#[track_caller]
+pub fn ids(answer: &Value) -> Vec<&str> {
+    let entries = answer["entries"].as_array().unwrap_or_else(|| panic!("no entries in {answer}"));
+    entries.iter().map(|entry| entry["id"].as_str().unwrap()).collect()
 }
 
 pub fn switch(repo: &Repo, args: &[&str]) {

@@ -4,14 +4,7 @@ use super::{CLAIM, SIZE, citing};
 use crate::harness::Repo;
 
 fn ids(repo: &Repo, args: &[&str]) -> String {
-    let answer = repo.cera(&[args, &["--json"]].concat()).ok().json();
-    answer["entries"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|entry| entry["id"].as_str().unwrap())
-        .collect::<Vec<_>>()
-        .join(" ")
+    crate::scenes::ids(&repo.cera(&[args, &["--json"]].concat()).ok().json()).join(" ")
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::curating::promote;
 use crate::harness::{CERA, Ran, Repo};
 use crate::scenes::{DUE, changes, clone, commit, head, path_of, switch};
 
@@ -36,10 +37,6 @@ fn record_anyway(repo: &Repo, session: &str, body: &str) {
         }
     }
     panic!("{refusals}");
-}
-
-fn promote(repo: &Repo, id: &str, name: &str) {
-    repo.cera(&["integrate", "promote", id, "--as", name, "--reason", "Central", "--land"]).ok();
 }
 
 /// Edits a record that ends in a redaction, and makes that line's hash fit again.

@@ -1,17 +1,13 @@
 use serde_json::Value;
 
 use crate::harness::Repo;
-use crate::scenes::{assess, changes, clone, commit, committed, grounded, head, overturn, path_of, switch};
+use crate::scenes::{assess, changes, clone, commit, committed, grounded, head, overturn, path_of, switch, title};
 
 /// The entry that now has an old one's words.
 #[track_caller]
 fn restated(report: &Value, old: &str) -> String {
     let found = report["restated"].as_array().unwrap().iter().find(|one| one["entry"] == old);
     found.unwrap_or_else(|| panic!("{old} is not restated: {report}"))["as"].as_str().unwrap().to_owned()
-}
-
-fn title(repo: &Repo, id: &str) -> Value {
-    repo.json(&["show", id])["entry"]["title"].clone()
 }
 
 const KAFKA: &str = "### DEC-1: Use Kafka\n- Derives from: ASM-S01-001\n- Supersedes: DEC-S02-001";
