@@ -1,15 +1,14 @@
 //! Keeps formatters away from `.cera/`, since a reformatted record is an edited one.
 
+use super::managers::PRE_COMMIT_CONFIG;
 use crate::anchor::Sort;
 use crate::error::Result;
 use crate::git::Tree;
 use crate::record::lines::normalise;
 
-const PRE_COMMIT: &str = ".pre-commit-config.yaml";
-
 /// Files that name the tools which a project runs.
 const MANIFESTS: &[&str] =
-    &["package.json", PRE_COMMIT, "lefthook.yml", ".lintstagedrc", ".lintstagedrc.json", "pyproject.toml"];
+    &["package.json", PRE_COMMIT_CONFIG, "lefthook.yml", ".lintstagedrc", ".lintstagedrc.json", "pyproject.toml"];
 
 struct Formatter {
     name: &'static str,
@@ -87,12 +86,12 @@ pub fn shield(work: &Tree, committed: &Tree) -> Result<Shields> {
             _ => {}
         }
     }
-    if work.find(PRE_COMMIT)?.is_some() {
+    if work.find(PRE_COMMIT_CONFIG)?.is_some() {
         let is_plain = |yaml: &str| {
             yaml.lines().any(|line| line.starts_with("repos:"))
                 && !yaml.lines().any(|line| line.starts_with("exclude:") || line == "...")
         };
-        append(PRE_COMMIT, r"exclude: ^\.cera/", &is_plain)?;
+        append(PRE_COMMIT_CONFIG, r"exclude: ^\.cera/", &is_plain)?;
     }
     shields.advice.extend(manual);
     Ok(shields)

@@ -202,7 +202,9 @@ pub fn uninstall(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
             action: if ours.is_some() { Action::Removed } else { Action::Absent },
         });
     }
-    repo.unset_config(PROGRAM_KEY)?;
+    if !LOCAL.iter().chain(SERVER).any(|hook| has_lines(&place(&folder, hook.name))) {
+        repo.unset_config(PROGRAM_KEY)?;
+    }
     Ok(outcomes)
 }
 

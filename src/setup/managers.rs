@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::record::vocabulary::words;
 
-const PRE_COMMIT_CONFIG: &str = ".pre-commit-config.yaml";
+pub(super) const PRE_COMMIT_CONFIG: &str = ".pre-commit-config.yaml";
 const MANIFEST: &str = include_str!("../../.pre-commit-hooks.yaml");
 
 words! {
@@ -16,7 +16,7 @@ words! {
 }
 
 /// The command that runs the gate in a hook.
-pub fn gate_command(hook: &str) -> &'static str {
+fn gate_command(hook: &str) -> &'static str {
     match hook {
         "pre-push" => "cera check --pre-push",
         "pre-receive" => "cera check --pre-receive",

@@ -263,3 +263,12 @@ fn a_formatter_that_rewrites_a_map_is_caught_and_the_draft_is_kept() {
     assert!(repo.read(&path).contains("__init__"));
     assert_eq!((head(&repo), changes(&repo)), (before, String::new()));
 }
+
+#[test]
+fn the_path_of_the_program_stays_while_any_hook_needs_it() {
+    let repo = Repo::new();
+    repo.cera(&["setup", "pre-receive", "--uninstall"]).ok();
+    repo.git(&["config", "cera.program"]).ok();
+    repo.cera(&["setup", "hooks", "--uninstall"]).ok();
+    repo.git(&["config", "cera.program"]).exits(1);
+}
