@@ -82,7 +82,7 @@ impl Reply {
     }
 
     fn into_result(mut self, notices: &[String]) -> CallToolResult {
-        self = self.capped("findings").capped("items");
+        self = ["findings", "items", "upkeep", "dependants"].into_iter().fold(self, Self::capped);
         let mut content = vec![ContentBlock::text(self.text)];
         if !notices.is_empty() {
             content.extend(notices.iter().map(|notice| ContentBlock::text(format!("note: {notice}"))));
