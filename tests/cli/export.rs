@@ -40,6 +40,21 @@ fn pictures_show_links_and_standing_and_keep_text_inert() {
 }
 
 #[test]
+#[ignore = "needs Graphviz"]
+fn graphviz_draws_the_very_words() {
+    let repo = overturned();
+    let title = "Ünï \\l \\G \\\" &lt; {a|b} <<x>> ends in \\";
+    repo.record("S04", &format!("### OQ-1: {title}\n- Related: ASM-S03-001"), &[]).ok();
+    let drawn = repo.run("dot", &["-Tsvg"], repo.cera(&["export", "--format", "dot"]).ok().stdout).ok();
+    assert_eq!(drawn.stderr, "");
+    for line in [title, "Load is \"high\" <b>&amp; \\N", "(deferred)", "RFC 9110"] {
+        let xml = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+        assert!(drawn.stdout.contains(&format!(">{xml}</text>")), "no {xml} in {}", drawn.stdout);
+    }
+    assert_eq!(drawn.stdout.matches("class=\"edge\"").count(), 4);
+}
+
+#[test]
 fn only_an_unedited_export_is_overwritten() {
     let repo = grounded();
     for format in ["json", "dot", "mermaid"] {
