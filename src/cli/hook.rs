@@ -34,6 +34,6 @@ impl Args {
         // One value is read, so the agent need not close the pipe.
         let input = serde_json::Deserializer::from_reader(std::io::stdin().lock()).into_iter().next();
         let call = Call::new(agent, event, input.and_then(Result::ok).unwrap_or_default());
-        Some(call.answer(&render::agents::word(&conversation::respond(&call, dir)?)))
+        Some(call.answer(&render::setup::word(&conversation::respond(&call, dir)?)))
     }
 }

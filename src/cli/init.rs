@@ -18,6 +18,6 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         let report = init::init(&context.dir, self.trunk.as_deref(), !self.no_hooks)?;
-        context.report(&report, api::setup::init, render::recording::init)
+        context.report(&report, api::setup::init, render::setup::init)
     }
 }

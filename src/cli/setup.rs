@@ -56,7 +56,7 @@ impl Fitting {
             project.config()?;
         }
         let report = agents::set_up(&project.repo, agent, self.uninstall)?;
-        context.report(&report, api::setup::agent, render::agents::set_up)
+        context.report(&report, api::setup::agent, render::setup::agent)
     }
 }
 
@@ -70,7 +70,7 @@ struct Job {
 impl Job {
     fn run(self, context: &Context, service: Service) -> Result<Outcome> {
         let report = pipeline::set_up(context.project()?, service, self.source.as_deref())?;
-        context.report(&report, api::setup::pipeline, render::pipeline::set_up)
+        context.report(&report, api::setup::pipeline, render::setup::pipeline)
     }
 }
 
@@ -89,7 +89,7 @@ impl Args {
         let change = if uninstall { hooks::uninstall } else { hooks::install };
         let outcomes = change(&context.project()?.repo, wanted)?;
         let advice = hooks::advice(&context.project()?.repo, &outcomes)?;
-        context.remark(|page| render::recording::to_do(page, &advice));
-        context.answer(true, || api::setup::hooks(&outcomes, &advice), |page| render::recording::hooks(page, &outcomes))
+        context.remark(|page| render::setup::to_do(page, &advice));
+        context.answer(true, || api::setup::hooks(&outcomes, &advice), |page| render::setup::hooks(page, &outcomes))
     }
 }

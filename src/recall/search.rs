@@ -11,6 +11,7 @@ use super::rank::{self, Query};
 use super::{Card, caveat};
 use crate::error::{Error, Result};
 use crate::provenance::{Facts, Graph};
+use crate::record::draft::verbatim;
 use crate::record::entry::Entry;
 use crate::record::id::EntryId;
 use crate::record::layout::Role;
@@ -170,7 +171,7 @@ fn passages(query: &Query, records: &[Arc<Record>], most: usize) -> Vec<Passage>
 
 /// The stretch with the most different terms in it; with none, the start.
 fn snippet(query: &Query, parts: &[String]) -> Snippet {
-    let whole = parts.iter().map(|part| lines::one_line(part)).collect::<Vec<_>>().join(" · ");
+    let whole = parts.iter().map(|part| lines::one_line(&verbatim::unmarked(part))).collect::<Vec<_>>().join(" · ");
     let places = query.places(&whole);
     let variety = |from: &usize| {
         let near = places[*from..].iter().take_while(|(at, _)| at.end <= places[*from].0.start + SNIPPET - LEAD);

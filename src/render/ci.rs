@@ -30,7 +30,7 @@ fn message(what: &str, hint: Option<&str>) -> String {
 }
 
 fn placed(report: &Report) -> impl Iterator<Item = Placed<'_>> {
-    let (answer, home) = if report.is_index { (Answer::Integrate, INDEX_README) } else { (Answer::Named, CONFIG) };
+    let (answer, home) = (Answer::to(report), if report.is_index { INDEX_README } else { CONFIG });
     let mut counts = HashMap::<String, usize>::new();
     report.findings.iter().map(move |finding| {
         let path = finding.path.as_deref().unwrap_or(home);
@@ -94,12 +94,13 @@ pub fn sarif(report: &Report) -> Value {
         json!({ "id": rule.as_str(), "shortDescription": text, "fullDescription": text, "help": text })
     };
     let result = |placed: Placed<'_>| {
+        // Even in plain text, SARIF reads `[words](target)` as a link and `{0}` as a placeholder.
+        let text = placed.message.replace("](", "] (").replace('{', "{{").replace('}', "}}");
         let place = json!({ "artifactLocation": { "uri": uri(placed.path) }, "region": { "startLine": placed.line } });
         json!({
             "ruleId": placed.finding.rule.as_str(),
             "level": placed.finding.severity.as_str(),
-            // Even in plain text, SARIF reads `[words](target)` as a link.
-            "message": { "text": placed.message.replace("](", "] (") },
+            "message": { "text": text },
             "locations": [{ "physicalLocation": place }],
             "partialFingerprints": { "cera/v1": placed.fingerprint },
         })

@@ -54,9 +54,7 @@ pub fn imported(page: &mut Page, report: &Report) {
         Some(finished) if finished.is_landed => integration::finished(page, finished),
         Some(finished) => {
             page.put(Tone::Good, "Committed").line(format!(" {files} of the index to {}.", finished.branch));
-            for step in finished.pushes.iter().cloned().chain(finished.link.iter().map(|link| format!("open {link}"))) {
-                page.line(format!("  {step}"));
-            }
+            page.some(usize::MAX, integration::steps(finished));
             page.line(format!("Open a pull request into {INDEX_BRANCH}, or run `cera integrate land`."));
         }
         None if report.index.is_empty() => {}

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::page::{Page, Tone};
+use crate::record::draft::verbatim;
 
 /// Unchanged words kept on each side of a change.
 const CONTEXT: usize = 12;
@@ -28,7 +29,8 @@ fn parts(text: &str) -> [Vec<&str>; 3] {
     let (head, prose) = text.split_once("\n\n").unwrap_or((text, ""));
     let (title, fields) = head.split_once('\n').unwrap_or((head, ""));
     let fields = fields.lines().flat_map(|line| std::iter::once("·").chain(line.split_whitespace())).skip(1);
-    [title.split_whitespace().collect(), fields.collect(), prose.split_whitespace().collect()]
+    let prose = prose.lines().filter(|line| !verbatim::is_mark(line)).flat_map(str::split_whitespace);
+    [title.split_whitespace().collect(), fields.collect(), prose.collect()]
 }
 
 /// At most `head` words from the start and `tail` from the end.
@@ -143,9 +145,7 @@ mod tests {
     use super::*;
 
     fn shown(before: &str, after: &str) -> String {
-        let mut page = Page::default();
-        words_changed(&mut page, "", before, after, Length::Summary);
-        anstream::adapter::strip_str(page.as_str()).to_string()
+        Page::plain(|page| words_changed(page, "", before, after, Length::Summary))
     }
 
     #[test]

@@ -2,40 +2,18 @@
 
 use super::diff::{self, Length};
 use super::findings::{self, Answer};
-use super::page::{Page, Tone, clipped};
+use super::names::{brief, condition, stamp};
+use super::page::{Page, Tone};
 use crate::provenance::finding::counted;
 use crate::provenance::{Standing, State};
 use crate::recall::sessions::Row;
 use crate::recall::show::{Assessment, EntryReport, SessionReport, Shown};
 use crate::recall::{Card, Cards, log};
-use crate::record::Record;
+use crate::record::layout::INDEX_BRANCH;
 use crate::record::vocabulary::LinkType;
 
 /// How many dependants `show` names before it leaves the rest to `trace`.
 const DEPENDANTS: usize = 20;
-
-/// An entry's state and standing, and the tone that they call for.
-pub fn condition(card: &Card) -> (Tone, String) {
-    let tone = match card.standing {
-        None => Tone::Faint,
-        Some(Standing::Sound) => Tone::Good,
-        Some(Standing::Due) => Tone::Bad,
-        Some(_) => Tone::Wary,
-    };
-    (tone, card.standing.map_or_else(|| card.state.to_string(), |standing| format!("{}, {standing}", card.state)))
-}
-
-/// An entry on the current line.
-pub fn brief<'a>(page: &'a mut Page, card: &Card) -> &'a mut Page {
-    let (tone, words) = condition(card);
-    let alias = card.alias.as_ref().filter(|alias| alias.session_name().is_none());
-    page.put(Tone::Name, &card.id)
-        .put(Tone::Faint, alias.map(|alias| format!(" = {alias}")).unwrap_or_default())
-        .text("  ")
-        .text(clipped(&card.entry().title, 120))
-        .text("  ")
-        .put(tone, format!("[{words}]"))
-}
 
 pub fn list(page: &mut Page, cards: &Cards) {
     table(page, &cards.cards);
@@ -69,7 +47,7 @@ fn row(page: &mut Page, name: &str, value: &str) {
 }
 
 /// How a link reads from its target's side.
-pub fn passive(kind: LinkType) -> &'static str {
+fn passive(kind: LinkType) -> &'static str {
     match kind {
         LinkType::Supersedes => "Superseded by",
         LinkType::Resolves => "Resolved by",
@@ -89,7 +67,7 @@ fn entry(page: &mut Page, report: &EntryReport) {
     for field in &card.entry().fields {
         row(page, &field.name, &field.value);
     }
-    page.gap().prose("", &crate::record::draft::verbatim::unmarked(&card.entry().prose));
+    page.gap().prose("", &card.entry().prose);
 
     for group in report.links.chunk_by(|a, b| a.0.kind == b.0.kind) {
         page.heading(group[0].0.kind.field());
@@ -114,13 +92,7 @@ fn entry(page: &mut Page, report: &EntryReport) {
     }
     related(page, "In doubt because of", &report.doubt);
     related(page, "Resting on it", report.dependants.iter().take(DEPENDANTS));
-    if report.dependants.len() > DEPENDANTS {
-        page.put(
-            Tone::Faint,
-            format!("  … and {} more: cera trace {} --down", report.dependants.len() - DEPENDANTS, card.id),
-        )
-        .end();
-    }
+    page.more("  ", report.dependants.len().saturating_sub(DEPENDANTS), &format!(": cera trace {} --down", card.id));
     assessments(page, &report.assessments);
     findings::findings(page, &report.owed, Answer::Named);
 
@@ -137,11 +109,11 @@ fn entry(page: &mut Page, report: &EntryReport) {
     if let Some(source) = card.source() {
         row(page, "Source", source);
     }
-    let branch = if card.home.record.is_on_index() { ", on the branch cera-index" } else { "" };
+    let branch = if card.home.record.is_on_index() { format!(", on the branch {INDEX_BRANCH}") } else { String::new() };
     row(page, "File", &format!("{}:{}{branch}", card.home.record.path, card.home.entry.line));
 }
 
-pub fn related<'a>(page: &mut Page, heading: &str, cards: impl IntoIterator<Item = &'a Card>) {
+fn related<'a>(page: &mut Page, heading: &str, cards: impl IntoIterator<Item = &'a Card>) {
     for (at, card) in cards.into_iter().enumerate() {
         if at == 0 {
             page.heading(heading);
@@ -159,14 +131,6 @@ fn assessments(page: &mut Page, all: &[Assessment]) {
         page.line(format!("  {}, against {}, by {} on {}", verdict.impact, binding.premise, verdict.by, record.date()));
         page.prose("    ", &verdict.note);
     }
-}
-
-/// A record's session, version and date.
-pub fn stamp(record: &Record) -> String {
-    record.checkpoint().map_or_else(
-        || record.path.clone(),
-        |name| format!("{} V{:02}, {}", name.session(), name.version(), record.date()),
-    )
 }
 
 fn session(page: &mut Page, report: &SessionReport) {

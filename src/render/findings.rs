@@ -1,7 +1,7 @@
 //! Findings and refusals: what changed, what rests on it, and the command that answers it.
 
 use super::diff::{self, Length};
-use super::page::{Page, Tone, clipped};
+use super::page::{IN_JSON, Page, Tone, clipped};
 use crate::error::Error;
 use crate::provenance::explain::{DOUBT_CAP, Shift, assess_command};
 use crate::provenance::finding::{Finding, Rule, counted, listed};
@@ -30,6 +30,22 @@ pub enum Answer {
 }
 
 impl Answer {
+    pub(super) fn to(report: &Report) -> Self {
+        match (report.is_index, report.is_pending) {
+            (true, _) => Self::Integrate,
+            (_, true) => Self::Pending,
+            _ => Self::Named,
+        }
+    }
+
+    /// The command which says that the entries on one premise still hold. It names at most `most` of them.
+    pub(super) fn command(self, premise: &Target, group: &[&Finding], most: usize) -> String {
+        // A deferral is closed only by name.
+        let by_name = |finding: &&&Finding| group.len() <= 3 || finding.rule == Rule::CascadeDeferred;
+        let named: Vec<EntryId> = group.iter().take(most).filter(by_name).filter_map(|one| one.entry.clone()).collect();
+        self.spell(&assess_command(&named, premise))
+    }
+
     pub(super) fn spell(self, command: &str) -> String {
         if self == Self::Integrate {
             command.replacen("cera assess", "cera integrate assess", 1)
@@ -92,7 +108,7 @@ fn singles(page: &mut Page, all: &[Finding]) {
 }
 
 /// What happened to a premise, below a heading that names it.
-pub fn shift(page: &mut Page, premise: &Target, shift: &Shift) {
+fn shift(page: &mut Page, premise: &Target, shift: &Shift) {
     match (&shift.before, &shift.after) {
         (Some(before), Some(after)) if before != after && premise.file().is_none() => {
             diff::words_changed(page, "    ", before, after, Length::Summary);
@@ -116,7 +132,7 @@ pub(super) fn in_doubt(count: usize) -> String {
 }
 
 /// One line for a dependant that is due or deferred.
-pub fn dependant(page: &mut Page, finding: &Finding) {
+fn dependant(page: &mut Page, finding: &Finding) {
     let Some((entry, explanation)) = finding.entry.as_ref().zip(finding.explanation.as_ref()) else { return };
     page.text("    ").put(Tone::Name, entry).text("  ").text(clipped(&explanation.title, 70));
     if explanation.in_doubt > 0 {
@@ -150,16 +166,10 @@ fn premise(page: &mut Page, group: &[Finding], answer: Answer) {
     for finding in &ranked[..shown] {
         dependant(page, finding);
     }
-    if shown < ranked.len() {
-        page.put(Tone::Faint, format!("    … and {} more. `--json` lists them all.", ranked.len() - shown)).end();
-    }
+    page.more("    ", ranked.len() - shown, IN_JSON);
     if answer != Answer::InDraft && first.rule != Rule::PremiseChanged {
-        // A deferral is closed only by name.
-        let by_name = group.len() <= 3 || first.rule == Rule::CascadeDeferred;
-        let named: Vec<EntryId> =
-            ranked[..shown].iter().filter(|_| by_name).filter_map(|finding| finding.entry.clone()).collect();
         page.gap().line(if group.len() == 1 { "  If it still holds:" } else { "  If they still hold:" });
-        page.text("    ").put(Tone::Strong, answer.spell(&assess_command(&named, premise))).end();
+        page.text("    ").put(Tone::Strong, answer.command(premise, &ranked, shown)).end();
     }
 }
 
@@ -168,28 +178,19 @@ fn choices(page: &mut Page, all: &[Finding], answer: Answer) {
     let due: Vec<&Finding> =
         all.iter().filter(|finding| finding.rule == Rule::CascadeDue && finding.is_error()).collect();
     let Some(first) = due.first().and_then(|finding| finding.entry.as_ref()) else { return };
-    let (entry, scope) = (
-        if due.len() == 1 { first.as_str() } else { "ENTRY" },
-        if matches!(answer, Answer::Pending | Answer::Integrate) { "--all" } else { "ENTRY" },
-    );
-    let moved = format!("cera assess {entry} --impact none --note \"why\" --move-to PATH#PART");
-    let moved = due.iter().any(|finding| finding.is_about_an_edit()).then_some(("re-point", moved));
-    page.gap().line("Otherwise:");
-    for (what, command) in [
+    let entry = if due.len() == 1 { first.as_str() } else { "ENTRY" };
+    let every = if due.len() > 1 && matches!(answer, Answer::Pending | Answer::Integrate) { "--all" } else { entry };
+    let mut ways = vec![
         ("replace", format!("cera assess {entry} --impact logical --note \"why\" --replace-with \"new claim\"")),
         ("retract", format!("cera assess {entry} --impact logical --note \"why\" --retract")),
-        (
-            "put off",
-            format!(
-                "cera assess {} --impact deferred --note \"what it waits for\"",
-                if due.len() == 1 { entry } else { scope }
-            ),
-        ),
+        ("put off", format!("cera assess {every} --impact deferred --note \"what it waits for\"")),
         ("be asked", "cera assess".to_owned()),
-    ]
-    .into_iter()
-    .chain(moved)
-    {
+    ];
+    if due.iter().any(|finding| finding.is_about_an_edit()) {
+        ways.push(("re-point", format!("cera assess {entry} --impact none --note \"why\" --move-to PATH#PART")));
+    }
+    page.gap().line("Otherwise:");
+    for (what, command) in ways {
         page.put(Tone::Faint, format!("  {what:<9} ")).line(answer.spell(&command));
     }
 }
@@ -211,19 +212,12 @@ pub fn remaining(page: &mut Page, all: &[Finding], assessed: &[(Finding, Impact)
         for finding in group.iter().take(DEPENDANTS) {
             dependant(page, finding);
         }
-        if group.len() > DEPENDANTS {
-            page.put(Tone::Faint, format!("    … and {} more", group.len() - DEPENDANTS)).end();
-        }
+        page.more("    ", group.len().saturating_sub(DEPENDANTS), "");
     }
     with_choices(page, &new, answer);
 }
 
 pub fn check(page: &mut Page, report: &Report) {
-    let answer = match () {
-        () if report.is_index => Answer::Integrate,
-        () if report.is_pending => Answer::Pending,
-        () => Answer::Named,
-    };
     // Whoever defers something in a commit has just seen it in full.
     let is_quiet =
         |finding: &&Finding| report.subject.is_none() && finding.rule == Rule::CascadeDeferred && !finding.is_error();
@@ -235,7 +229,7 @@ pub fn check(page: &mut Page, report: &Report) {
             counted(quiet.len(), "assessment is", "assessments are")
         ));
     }
-    with_choices(page, &loud.into_iter().cloned().collect::<Vec<_>>(), answer);
+    with_choices(page, &loud.into_iter().cloned().collect::<Vec<_>>(), Answer::to(report));
     let errors = report.findings.iter().filter(|finding| finding.is_error()).count();
     let warnings = report.findings.len() - errors;
     let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings, "warning", "warnings")) };

@@ -1,6 +1,6 @@
 //! `ground`.
 
-use super::entries::brief;
+use super::names::brief;
 use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::counted;
 use crate::recall::ground::{Grade, Report};

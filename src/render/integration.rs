@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::entries::{brief, condition};
 use super::findings::{self, Answer};
-use super::page::{Page, Tone, clipped};
+use super::names::{brief, condition};
+use super::page::{IN_JSON, Page, Tone, clipped};
+use super::upkeep;
 use crate::provenance::finding::counted;
 use crate::recall::upkeep::{Chore, Note};
+use crate::record::draft::verbatim::unmarked;
 use crate::record::layout::{INDEX_BRANCH, INTEGRATION};
 use crate::workflow::integration::inbox::{Inbox, Sort};
 use crate::workflow::integration::{Started, decide, finish};
@@ -44,21 +46,15 @@ pub fn inbox(page: &mut Page, Inbox { items, upkeep }: &Inbox) {
         page.line("Nothing needs judgement.");
     }
     for group in items.chunk_by(|a, b| a.sort == b.sort) {
-        let (title, advice) = heading(group[0].sort);
-        page.gap()
-            .put(Tone::Strong, format!("{title} ({})", group.len()))
-            .put(Tone::Faint, format!("  {advice}"))
-            .end();
+        upkeep::title(page, heading(group[0].sort), group.len());
         for item in group.iter().take(ITEMS) {
             match &item.card {
                 Some(card) => brief(page.text("  "), card),
                 None => page.text("  ").put(Tone::Name, &item.id).text("  ").text(clipped(&item.title, 120)),
             };
-            page.end().prose("      ", &clipped(&item.why, 400));
+            page.end().prose("      ", &clipped(&unmarked(&item.why), 400));
         }
-        if group.len() > ITEMS {
-            page.put(Tone::Faint, format!("  … and {} more. `--json` lists them all.", group.len() - ITEMS)).end();
-        }
+        page.more("  ", group.len().saturating_sub(ITEMS), IN_JSON);
     }
     // Whoever reads this is integrating already, and has seen the new sessions' open questions above.
     let unresolved: HashSet<&str> =
@@ -68,14 +64,16 @@ pub fn inbox(page: &mut Page, Inbox { items, upkeep }: &Inbox) {
         Chore::Question => !unresolved.contains(&*note.id),
         _ => true,
     };
-    super::upkeep::upkeep(page, upkeep.iter().filter(is_news), ITEMS);
+    upkeep::upkeep(page, upkeep.iter().filter(is_news), ITEMS);
+}
+
+fn done(page: &mut Page, deed: &decide::Deed) {
+    page.put(Tone::Good, format!("{} ", deed.act)).put(Tone::Name, &deed.subject).line(format!(": {}", deed.detail));
 }
 
 pub fn decided(page: &mut Page, report: &decide::Report) {
     for deed in &report.deeds {
-        page.put(Tone::Good, format!("{} ", deed.act))
-            .put(Tone::Name, &deed.subject)
-            .line(format!(": {}", deed.detail));
+        done(page, deed);
         if let Some(path) = &deed.path {
             page.put(Tone::Faint, format!("  {INTEGRATION}/{path}")).end();
         }
@@ -90,6 +88,11 @@ pub fn after_deciding(page: &mut Page, report: &decide::Report) {
     }
 }
 
+/// The commands that publish an integration, and the link that opens its pull request.
+pub(super) fn steps(report: &finish::Report) -> Vec<String> {
+    report.pushes.iter().cloned().chain(report.link.iter().map(|link| format!("open {link}"))).collect()
+}
+
 pub fn finished(page: &mut Page, report: &finish::Report) {
     if report.is_landed {
         page.put(Tone::Good, "Landed").text(format!(" on {INDEX_BRANCH}: ")).line(&report.log.front.focus);
@@ -97,15 +100,7 @@ pub fn finished(page: &mut Page, report: &finish::Report) {
         fresh_read(page, report);
         page.gap().put(Tone::Good, "Committed").text(format!(" to {}: ", report.branch)).line(&report.log.front.focus);
     }
-    if !report.pushes.is_empty() || report.link.is_some() {
-        page.heading("Next");
-    }
-    for push in &report.pushes {
-        page.line(format!("  {push}"));
-    }
-    if let Some(link) = &report.link {
-        page.line(format!("  open {link}"));
-    }
+    page.next_steps(&steps(report));
     if !report.is_landed {
         page.gap().line(format!(
             "The pull request goes into {INDEX_BRANCH}, and `cera integrate review` writes its description."
@@ -153,9 +148,7 @@ pub fn aborted(page: &mut Page, aborted: &finish::Aborted) {
                 counted(aborted.decisions, "decision", "decisions"),
             );
             page.line(format!("Closed the integration, and discarded {files} and {decisions}."));
-            for path in &aborted.edited {
-                page.line(format!("  {path}"));
-            }
+            page.some(usize::MAX, &aborted.edited);
             page.line(format!("A copy is kept in {}", kept.display()));
         }
     }
@@ -166,9 +159,7 @@ pub fn aborted(page: &mut Page, aborted: &finish::Aborted) {
 
 pub fn landed(page: &mut Page, decided: &decide::Report, report: &finish::Report) {
     for deed in &decided.deeds {
-        page.put(Tone::Good, format!("{} ", deed.act))
-            .put(Tone::Name, &deed.subject)
-            .line(format!(": {}", deed.detail));
+        done(page, deed);
     }
     finished(page, report);
 }

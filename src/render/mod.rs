@@ -1,6 +1,5 @@
 //! Reports as text for people. Everything goes through [`Page`], which keeps users' text inert.
 
-pub mod agents;
 pub mod ci;
 pub mod convert;
 mod diff;
@@ -10,17 +9,18 @@ pub mod findings;
 pub mod ground;
 pub mod integration;
 pub mod markdown;
+mod names;
 mod page;
 pub mod picture;
-pub mod pipeline;
 pub mod prime;
 pub mod recording;
 pub mod repair;
 pub mod search;
+pub mod setup;
 pub mod site;
 pub mod status;
 pub mod trace;
-pub mod upkeep;
+mod upkeep;
 pub mod why;
 
 pub use self::page::{Page, Tone, inert_json, without_commands};

@@ -4,8 +4,14 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use crate::record::draft::verbatim::unmarked;
+use crate::record::lines::one_line;
+
 /// Lines longer than this are hard to read, however wide the terminal is.
 const WIDEST: usize = 100;
+
+/// How to get what [`Page::more`] counts.
+pub const IN_JSON: &str = ". `--json` lists them all.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -43,10 +49,14 @@ pub struct Page {
     width: Option<usize>,
 }
 
+/// Characters that reorder text, so that it could seem to say something else.
+pub fn is_reordering(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Characters that would move the cursor, restyle the screen or reorder what is on it.
 fn is_unsafe(c: char) -> bool {
-    (c.is_control() && c != '\t')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}') || is_reordering(c)
 }
 
 /// Text with its unsafe characters spelled out.
@@ -152,9 +162,38 @@ impl Page {
 
     /// Adds a user's prose.
     pub fn prose(&mut self, indent: &str, text: &str) -> &mut Self {
-        self.flow(indent, indent, |page| {
-            page.block("", Tone::Plain, text);
-        })
+        self.flow(indent, indent, |page| _ = page.block("", Tone::Plain, &unmarked(text)))
+    }
+
+    /// Ends the current line with a text, whose further lines go below it.
+    pub fn hanging(&mut self, indent: &str, text: &str) -> &mut Self {
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        self.line(first).block(indent, Tone::Plain, rest)
+    }
+
+    /// Lists at most `most` lines, and counts the rest.
+    pub fn some(&mut self, most: usize, lines: impl IntoIterator<Item = impl Display>) -> &mut Self {
+        let mut lines = lines.into_iter();
+        for line in lines.by_ref().take(most) {
+            self.text("  ").line(line);
+        }
+        self.more("  ", lines.count(), "")
+    }
+
+    /// Says how many items were left out of a list, if any were, and then `how` to get them.
+    pub fn more(&mut self, indent: &str, count: usize, how: &str) -> &mut Self {
+        if count > 0 {
+            self.put(Tone::Faint, format!("{indent}… and {count} more{how}")).end();
+        }
+        self
+    }
+
+    /// Lists the commands to run next, if there are any.
+    pub fn next_steps(&mut self, commands: &[String]) -> &mut Self {
+        if !commands.is_empty() {
+            self.heading("Next").some(usize::MAX, commands);
+        }
+        self
     }
 }
 
@@ -173,7 +212,7 @@ pub fn inert_json(value: &serde_json::Value) -> String {
 
 /// The start of `text`, on one line, in at most `most` characters.
 pub fn clipped(text: &str, most: usize) -> String {
-    let line = crate::record::lines::one_line(text);
+    let line = one_line(text);
     if line.chars().count() <= most {
         return line;
     }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::markdown::inert::label;
+use super::names::status;
 use super::page::{clipped, shown};
 use crate::convert::export::{Arrow, Picture};
 use crate::convert::stamp::BLANK_STAMP;
@@ -17,9 +18,8 @@ const WIDTH: usize = 60;
 /// A node's lines. Its condition is given in words, so that colour is never the only sign.
 fn lines((target, card): &(Target, Option<Card>)) -> Vec<String> {
     let Some(card) = card else { return vec![target.to_string()] };
-    let condition = card.standing.map_or(card.state.as_str(), Standing::as_str);
     let names = [card.id.to_string()].into_iter().chain(card.alias.iter().map(ToString::to_string));
-    names.chain([card.entry().title.clone(), format!("({condition})")]).collect()
+    names.chain([card.entry().title.clone(), format!("({})", status(card))]).collect()
 }
 
 /// The class of a node that should stand out, and its colour.

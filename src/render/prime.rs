@@ -8,13 +8,14 @@ mod fit;
 use std::collections::HashMap;
 
 use self::fit::{Sheet, size};
-use super::entries::condition;
-use super::page::{Page, clipped};
+use super::names::condition;
+use super::page::shown;
 use crate::provenance::Standing;
 use crate::provenance::finding::{counted, listed, shell_word};
 use crate::recall::prime::{Group, Item, Pack, Prose};
 use crate::record::Record;
 use crate::record::draft::verbatim;
+use crate::record::lines::one_line;
 use crate::record::vocabulary::{ORIGIN, TAGS, WEIGHT};
 
 const TITLE: &str = "# This project's reasoning, from `cera prime`\n";
@@ -41,14 +42,6 @@ pub struct Laid<'a> {
     pub truncated: bool,
 }
 
-pub fn text(pack: &Pack) -> String {
-    lay_out(pack).text
-}
-
-fn inert(line: &str) -> String {
-    Page::default().text(line).as_str().to_owned()
-}
-
 /// The start of a text, ending with a whole word where it can.
 fn cut(text: &str, most: usize) -> String {
     let Some((end, _)) = text.char_indices().nth(most) else { return text.to_owned() };
@@ -57,7 +50,7 @@ fn cut(text: &str, most: usize) -> String {
 }
 
 fn short(text: &str, most: usize) -> String {
-    inert(&cut(&clipped(text, usize::MAX), most))
+    shown(&cut(&one_line(text), most))
 }
 
 /// A decision record opens with its date, status and context, so an excerpt of one starts at the decision.
@@ -92,8 +85,10 @@ fn unlinked(prose: &str) -> String {
 fn quoted(prose: &Prose, is_titled: bool, most: usize) -> String {
     let title = is_titled.then(|| format!("{}:", prose.title));
     let lead: Vec<String> = title.into_iter().chain(prose.caveat.as_ref().map(|caveat| short(caveat, 300))).collect();
-    let lines: String =
-        cut(&prose.text, most).lines().map(|line| format!("> {}", inert(line)).trim_end().to_owned() + "\n").collect();
+    let lines: String = cut(&verbatim::unmarked(&prose.text), most)
+        .lines()
+        .map(|line| format!("> {}", shown(line)).trim_end().to_owned() + "\n")
+        .collect();
     if lead.is_empty() { format!("\n{lines}") } else { format!("\n{}\n{lines}", lead.join(" ")) }
 }
 
@@ -135,7 +130,7 @@ fn preamble(pack: &Pack) -> String {
 }
 
 fn drafts(pack: &Pack) -> String {
-    let named = pack.drafts.iter().take(DRAFTS).map(|path| format!("- {}\n", inert(&shell_word(path))));
+    let named = pack.drafts.iter().take(DRAFTS).map(|path| format!("- {}\n", shown(&shell_word(path))));
     let more = (pack.drafts.len() > DRAFTS).then(|| format!("- and {} more\n", pack.drafts.len() - DRAFTS));
     let advice =
         "Unsealed, so not in this pack. Read one to pick up its work, and seal it with `cera checkpoint FILE`.\n";

@@ -1,45 +1,14 @@
-//! What the commands that write have done.
+//! What the commands that add to the record have done.
 
 use super::findings::{self, Answer};
+use super::names::version;
 use super::page::{Page, Tone, clipped};
 use crate::provenance::finding::{Finding, Rule, counted, shell_word};
 use crate::record::vocabulary::Impact;
-use crate::setup::hooks::Outcome;
-use crate::workflow::{assess, checkpoint, drafts, init, share};
+use crate::workflow::{assess, checkpoint, drafts, share};
 
 /// How many entries or assessments are named one by one.
 const NAMED: usize = 30;
-
-pub fn init(page: &mut Page, report: &init::Report) {
-    if report.created_repository {
-        page.line("Created a git repository.");
-    }
-    if report.committed.is_empty() {
-        page.line(format!("cera is set up here. Trunk is `{}`.", report.trunk));
-    } else {
-        page.line(format!("Committed {}. Trunk is `{}`.", report.committed.join(", "), report.trunk));
-    }
-    if matches!(report.index, crate::workflow::index::Readied::Created) {
-        page.line("Created the branch cera-index, for what you choose to keep from sessions.");
-    }
-    hooks(page, &report.hooks);
-    to_do(page, &report.advice);
-    page.gap().line("Session maps are committed beside the code, so whoever can read the code can read them.");
-    page.text("Next: ").put(Tone::Strong, "cera new --focus \"what the conversation is about\"").end();
-}
-
-pub fn to_do(page: &mut Page, advice: &[String]) {
-    for one in advice {
-        let (first, rest) = one.split_once('\n').unwrap_or((one, ""));
-        page.put(Tone::Wary, "To do: ").line(first).block("", Tone::Plain, rest);
-    }
-}
-
-pub fn hooks(page: &mut Page, outcomes: &[Outcome]) {
-    for outcome in outcomes {
-        page.line(format!("Hook {}: {} ({})", outcome.name, outcome.action, outcome.path.display()));
-    }
-}
 
 /// What to do with a draft. Its path alone is the result, so that a script can take it.
 pub fn started(page: &mut Page, started: &drafts::Started) {
@@ -61,9 +30,12 @@ pub fn checkpoint(page: &mut Page, report: &checkpoint::Report) {
             Some(_) => "Committed",
             None => "Staged",
         };
-        let name =
-            record.checkpoint().map(|name| format!("{} V{:02}", name.session(), name.version())).unwrap_or_default();
-        page.gap().put(Tone::Good, verb).text(" ").put(Tone::Name, name).text(": ").line(&record.front.focus);
+        page.gap()
+            .put(Tone::Good, verb)
+            .text(" ")
+            .put(Tone::Name, version(record))
+            .text(": ")
+            .line(&record.front.focus);
         page.put(Tone::Faint, format!("  {}", record.path)).end();
         let width = record.entries().map(|entry| entry.id.as_str().len()).max().unwrap_or(0);
         for entry in record.entries().take(NAMED) {
@@ -75,9 +47,7 @@ pub fn checkpoint(page: &mut Page, report: &checkpoint::Report) {
 }
 
 fn more(page: &mut Page, count: usize) {
-    if count > NAMED {
-        page.put(Tone::Faint, format!("  … and {} more", count - NAMED)).end();
-    }
+    page.more("  ", count.saturating_sub(NAMED), "");
 }
 
 /// The warnings of a checkpoint, and what is left to do.

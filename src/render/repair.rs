@@ -9,25 +9,15 @@ use crate::workflow::{redact, revert};
 /// How many entries or files are named one by one.
 const NAMED: usize = 30;
 
-fn some(page: &mut Page, lines: impl IntoIterator<Item = impl AsRef<str>>) {
-    let mut lines = lines.into_iter();
-    for line in lines.by_ref().take(NAMED) {
-        page.text("  ").line(line.as_ref());
-    }
-    if let more @ 1.. = lines.count() {
-        page.put(Tone::Faint, format!("  … and {more} more")).end();
-    }
-}
-
 pub fn reverted(page: &mut Page, report: &revert::Report) {
     page.put(Tone::Good, if report.commit.is_some() { "Reverted " } else { "Staged the revert of " });
     page.put(Tone::Name, report.reverted.to_hex_with_len(7)).text(": ").line(clipped(&report.subject, 80));
     if let Some(note) = &report.note {
         page.put(Tone::Faint, format!("  {}", note.path)).end();
     }
-    some(page, report.undone.retracted.iter().map(|id| format!("retracted {id}")));
-    some(page, report.undone.restated.iter().map(|(old, new)| format!("restated {old} as {new}")));
-    some(page, &report.undone.left);
+    page.some(NAMED, report.undone.retracted.iter().map(|id| format!("retracted {id}")));
+    page.some(NAMED, report.undone.restated.iter().map(|(old, new)| format!("restated {old} as {new}")));
+    page.some(NAMED, &report.undone.left);
 }
 
 pub fn after_revert(page: &mut Page, report: &revert::Report) {
@@ -40,7 +30,7 @@ pub fn after_revert(page: &mut Page, report: &revert::Report) {
     }
     let first = if !report.conflicts.is_empty() {
         page.heading("Conflicts");
-        some(page, &report.conflicts);
+        page.some(NAMED, &report.conflicts);
         "Resolve the conflicts and `git add` those files, then run"
     } else if rest.iter().any(Finding::is_error) {
         "Answer the above, then run"
@@ -56,17 +46,14 @@ pub fn redacted(page: &mut Page, report: &redact::Report) {
     for made in report.code.iter().chain(&report.index) {
         let (files, branch) = (counted(made.paths.len(), "record", "records"), made.branch.as_deref());
         page.put(Tone::Good, "Redacted ").line(format!("{files}, committed on {}:", branch.unwrap_or("HEAD")));
-        some(page, &made.paths);
+        page.some(NAMED, &made.paths);
     }
     if !report.remaining.is_empty() {
         page.gap().put(Tone::Wary, "These still hold the text:").end();
-        some(page, &report.remaining);
+        page.some(NAMED, &report.remaining);
     }
     page.gap().prose("", redact::ADVICE);
-    if !report.next.is_empty() {
-        page.heading("Next");
-        some(page, &report.next);
-    }
+    page.next_steps(&report.next);
 }
 
 pub fn doctor(page: &mut Page, report: &doctor::Report) {
@@ -80,8 +67,7 @@ pub fn doctor(page: &mut Page, report: &doctor::Report) {
         page.put(tone, format!("{:9}", check.health.as_str())).text(format!("{:width$}  ", check.name));
         page.line(&check.message);
         if let Some(hint) = &check.hint {
-            let (first, rest) = hint.split_once('\n').unwrap_or((hint, ""));
-            page.put(Tone::Faint, "         fix: ").line(first).block("           ", Tone::Plain, rest);
+            page.put(Tone::Faint, "         fix: ").hanging("           ", hint);
         }
     }
     page.gap().line(if report.passed() {

@@ -1,6 +1,6 @@
 //! `search`.
 
-use super::entries::{brief, stamp};
+use super::names::{brief, stamp};
 use super::page::{Page, Tone, clipped};
 use crate::recall::Card;
 use crate::recall::search::{Found, Snippet};

@@ -10,15 +10,8 @@ const LINES: usize = 10;
 const NOTES: usize = 3;
 
 fn part(page: &mut Page, heading: &str, lines: &[String]) {
-    if lines.is_empty() {
-        return;
-    }
-    page.heading(heading);
-    for line in lines.iter().take(LINES) {
-        page.line(format!("  {line}"));
-    }
-    if lines.len() > LINES {
-        page.put(Tone::Faint, format!("  … and {} more", lines.len() - LINES)).end();
+    if !lines.is_empty() {
+        page.heading(heading).some(LINES, lines);
     }
 }
 

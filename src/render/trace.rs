@@ -1,6 +1,6 @@
 //! `trace`, as a tree.
 
-use super::entries::brief;
+use super::names::brief;
 use super::page::{Page, Tone};
 use crate::provenance::{Cover, Direction};
 use crate::recall::trace::{Node, Report, Step};
@@ -22,10 +22,15 @@ pub fn trace(page: &mut Page, report: &Report) {
     page.end();
     branches(page, report, "");
     if !report.truncated && start.steps.is_empty() {
-        let nothing = if report.direction == Direction::Up { "It rests on nothing." } else { "Nothing rests on it." };
-        let is_cut_off = start.card.as_ref().is_some_and(|card| card.alias.is_some() && card.session.is_none());
-        page.put(Tone::Faint, if is_cut_off { "Its links are in a session that this branch lacks." } else { nothing })
-            .end();
+        let nothing = match (&start.card, report.direction) {
+            (Some(card), _) if card.alias.is_some() && card.session.is_none() => {
+                "Its links are in a session that this branch lacks."
+            }
+            (_, Direction::Down) => "Nothing rests on it.",
+            (Some(_), Direction::Up) => "It rests on nothing.",
+            (None, Direction::Up) => "Only entries have premises. `--down` shows what rests on this.",
+        };
+        page.put(Tone::Faint, nothing).end();
     }
 }
 

@@ -1,7 +1,8 @@
 //! Follow-through and upkeep, as `status` and `integrate inbox` show them.
 
-use super::page::{Page, Tone, clipped};
+use super::page::{IN_JSON, Page, Tone, clipped};
 use crate::recall::upkeep::{Chore, Note};
+use crate::record::draft::verbatim::unmarked;
 
 fn heading(chore: Chore) -> (&'static str, &'static str) {
     match chore {
@@ -17,23 +18,22 @@ fn heading(chore: Chore) -> (&'static str, &'static str) {
     }
 }
 
+/// The heading of a group, with its size and what to do about it.
+pub fn title(page: &mut Page, (name, advice): (&str, &str), count: usize) {
+    page.gap().put(Tone::Strong, format!("{name} ({count})")).put(Tone::Faint, format!("  {advice}")).end();
+}
+
 /// Shows at most `most` notes of each sort.
 pub fn upkeep<'a>(page: &mut Page, notes: impl IntoIterator<Item = &'a Note>, most: usize) {
     let notes: Vec<&Note> = notes.into_iter().collect();
     for group in notes.chunk_by(|a, b| a.chore == b.chore) {
-        let (title, advice) = heading(group[0].chore);
-        page.gap()
-            .put(Tone::Strong, format!("{title} ({})", group.len()))
-            .put(Tone::Faint, format!("  {advice}"))
-            .end();
+        title(page, heading(group[0].chore), group.len());
         for note in group.iter().take(most) {
             page.flow("  ", "      ", |page| {
                 page.put(Tone::Name, &note.id).text(format!("  {}", clipped(&note.title, 70)).trim_end());
-                page.put(Tone::Faint, format!("  ({})", clipped(&note.why, 200)));
+                page.put(Tone::Faint, format!("  ({})", clipped(&unmarked(&note.why), 200)));
             });
         }
-        if group.len() > most {
-            page.put(Tone::Faint, format!("  … and {} more. `--json` lists them all.", group.len() - most)).end();
-        }
+        page.more("  ", group.len().saturating_sub(most), IN_JSON);
     }
 }

@@ -1,9 +1,10 @@
 //! `why`.
 
-use super::entries::{brief, stamp};
+use super::names::{brief, stamp};
 use super::page::{Page, Tone, clipped};
 use super::trace;
 use crate::recall::why::{Reason, Report, Via};
+use crate::record::draft::verbatim::unmarked;
 
 pub fn why(page: &mut Page, report: &Report) {
     if report.reasons.is_empty() && report.maps.is_empty() {
@@ -41,7 +42,7 @@ fn reason(page: &mut Page, reason: &Reason) {
     for now in &reason.speakers {
         brief(page.text("  Now: "), now).end();
     }
-    page.prose("  ", &clipped(&entry.prose, 400));
+    page.prose("  ", &clipped(&unmarked(&entry.prose), 400));
     if let Some(rejected) = entry.field("Alternatives") {
         page.flow("  ", "    ", |page| _ = page.put(Tone::Faint, "Rejected: ").text(rejected));
     }

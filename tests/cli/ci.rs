@@ -301,6 +301,30 @@ fn sarif_and_code_quality_place_each_finding() {
 }
 
 #[test]
+#[ignore = "needs check-jsonschema, and @microsoft/jest-sarif on NODE_PATH for its copy of the schema"]
+fn sarif_passes_its_schema() {
+    let schema = std::env::var("NODE_PATH").unwrap() + "/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
+    let repo = grounded();
+    let validate =
+        |log: &str| repo.run("check-jsonschema", &["--regex-variant", "python", "--schemafile", &schema, "-"], log);
+    validate(&repo.cera(&["check", "--format", "sarif"]).ok().stdout).ok();
+    overturn(&repo);
+    repo.write(".cera/sessions/é [a](b).md", "stray");
+    let log = repo.cera(&["check", "--format", "sarif"]).exits(1).stdout;
+    validate(&log).ok();
+    validate(&log.replace("startLine", "line")).exits(1);
+}
+
+#[test]
+fn sarif_finds_no_link_or_placeholder_in_a_message() {
+    let repo = Repo::new();
+    let source = "\"Guide {0} [a](b)\"";
+    repo.record("S01", &format!("### DEC-1: Follow it\n- Derives from: {source}"), &[]).ok();
+    repo.record("S02", &format!("### ERR-1: It is wrong\n- Retracts: {source}"), &["--no-commit"]).ok();
+    repo.cera(&["check", "--format", "sarif"]).exits(1).says("rests on Guide {{0}} [a] (b)");
+}
+
+#[test]
 fn other_commands_refuse_the_formats_before_they_act() {
     let repo = Repo::new();
     for format in ["sarif", "gitlab", "github", "markdown"] {

@@ -107,3 +107,35 @@ fn a_store_that_is_checked_in_shares_has_each_finding_once() {
     assert_eq!(check.errors(), ["cascade-due RP-S260-001 RP-S259-001"]);
     assert_eq!(check.json()["findings"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn no_reader_is_shown_the_verbatim_marks() {
+    let repo = Repo::new();
+    repo.write("q.py", "x = 1\n");
+    repo.commit("Add the code").ok();
+    let marked = |text: &str| format!("<!-- verbatim -->\nStatus: {text}\n<!-- /verbatim -->");
+    let [load, primer, next] = ["load is low", "mind the load", "test the load"].map(marked);
+    let sections = format!("## Primer\n\n{primer}\n\n## Next\n\n{next}\n\n## Unresolved\n\n{next}");
+    repo.record("S01", &format!("### ASM-1: Load\n- Derives from: q.py\n\n{load}\n\n{sections}"), &[]).ok();
+    repo.record("S02", "### DEC-1: Use a table\n- Derives from: ASM-S01-001", &[]).ok();
+    let reads = |command: &str, words: &str| {
+        let ran = repo.cera(&command.split(' ').collect::<Vec<_>>()).says(words);
+        assert!(!(ran.stdout + &ran.stderr).contains("verbatim"), "{command}");
+    };
+    reads("integrate inbox", "test the load");
+    repo.cera(&["integrate", "promote", "ASM-S01", "--reason", "Central"]).ok();
+    for command in ["integrate finish", "integrate review", "show ASM-S01", "why q.py", "search load", "prime"] {
+        reads(command, "load is low");
+    }
+    reads("show S01", "mind the load");
+    reads("status", "test the load");
+    repo.revise("S01", "is low", "is high", &["--no-commit"]).ok();
+    reads("check", "[-low-]{+high+}");
+    reads("log ASM-S01", "[-low-]{+high+}");
+    reads("check --staged --format markdown", "<del>low</del>");
+    repo.cera(&["export", "--format", "html"]).ok();
+    for file in ["entries/ASM-S01-001.html", "sessions/S01.html", "attention.html", "data/search.js"] {
+        let text = repo.read(&format!("cera-site/{file}"));
+        assert!(text.contains("load is") && !text.contains("verbatim"), "{file}");
+    }
+}

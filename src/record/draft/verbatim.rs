@@ -9,9 +9,13 @@ pub const CLOSE: &str = "<!-- /verbatim -->";
 /// No draft holds this character, since `decode` refuses it.
 const HELD: &str = "\0";
 
+pub fn is_mark(line: &str) -> bool {
+    [OPEN, CLOSE].contains(&line.trim_end())
+}
+
 /// Prose as a reader should get it.
 pub fn unmarked(prose: &str) -> String {
-    prose.lines().filter(|line| ![OPEN, CLOSE].contains(&line.trim_end())).collect::<Vec<_>>().join("\n")
+    prose.lines().filter(|line| !is_mark(line)).collect::<Vec<_>>().join("\n")
 }
 
 /// Puts one meaningless line in the place of each marked passage, and returns the passages too.

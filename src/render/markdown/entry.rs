@@ -2,13 +2,14 @@
 
 use super::fit::Detail;
 use super::inert::{code, fenced, label, short};
-use super::parts::{bullets, condition, joined, named, quote, words};
+use super::parts::{bullets, few, joined, named, quote, words};
 use crate::provenance::Version;
-use crate::provenance::finding::{counted, listed};
+use crate::provenance::finding::counted;
 use crate::recall::Card;
 use crate::recall::review::{Changed, Linked, Step};
 use crate::record::seal::Act;
-use crate::record::vocabulary::LinkType;
+use crate::record::vocabulary::{Impact, LinkType};
+use crate::render::names::{person, status};
 
 /// How many links, and how many steps of the cascade, a graph shows.
 const NODES: usize = 6;
@@ -33,7 +34,7 @@ pub fn entry(changed: &Changed, detail: Detail) -> String {
     reasons.dedup();
     if detail == Detail::Line {
         let reason = reasons.last().map(|reason| format!(": {reason}")).unwrap_or_default();
-        return format!("- {heading} ({}){reason}", condition(card));
+        return format!("- {heading} ({}){reason}", status(card));
     }
     let mut facts: Vec<String> = reasons.iter().map(|reason| format!("- **Reason:** {reason}")).collect();
     facts.extend(now.entry.origin().map(|id| {
@@ -46,7 +47,7 @@ pub fn entry(changed: &Changed, detail: Detail) -> String {
         let was = earlier.map(|was| format!(" (was {was})")).unwrap_or_default();
         facts.push(format!("- **Attribution:** {}{was}", credit(now)));
     }
-    facts.push(format!("- **Standing:** {}", condition(card)));
+    facts.push(format!("- **Standing:** {}", status(card)));
     let link = |Linked { link, card, successors }: &Linked| {
         let target = card.as_ref().map_or_else(|| code(&link.target), named);
         format!("**{}:** {target}{}", link.kind.field(), now_as(successors))
@@ -67,25 +68,18 @@ pub fn entry(changed: &Changed, detail: Detail) -> String {
 }
 
 fn now_as(successors: &[Card]) -> String {
-    let mut names: Vec<String> = successors.iter().take(3).map(named).collect();
-    names.extend((successors.len() > 3).then(|| format!("{} more", successors.len() - 3)));
-    if names.is_empty() { String::new() } else { format!(", now {}", listed(&names)) }
+    if successors.is_empty() { String::new() } else { format!(", now {}", few(successors, named)) }
 }
 
 fn origin(version: &Version) -> String {
     let front = &version.record.front;
-    let author = front.author.as_deref().map(name);
+    let author = front.author.as_deref().map(person);
     let details: Vec<String> = [front.date.as_deref(), author, front.source.as_deref()]
         .into_iter()
         .flatten()
         .map(|detail| short(detail, 200))
         .collect();
     format!(", from the session: {} ({})", short(&front.focus, 120), details.join("; "))
-}
-
-/// Git's `Name <address>`, without the address.
-pub fn name(author: &str) -> &str {
-    author.split_once(" <").map_or(author, |(name, _)| name)
 }
 
 fn wording(changed: &Changed, detail: Detail) -> Vec<String> {
@@ -158,7 +152,7 @@ fn graph(changed: &Changed) -> Option<String> {
     }
     for (at, step) in changed.path.iter().take(NODES).enumerate() {
         let from = step.from.map_or_else(|| "e".to_owned(), |from| format!("d{from}"));
-        let outcome = step.impact.map_or_else(|| condition(&step.card), |impact| impact.to_string());
+        let outcome = step.impact.map_or_else(|| status(&step.card), Impact::as_str);
         lines.extend([node(&format!("d{at}"), &step.card), format!("  {from} -->|{outcome}| d{at}")]);
     }
     (lines.len() > bare).then(|| fenced("mermaid", lines))

@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use crate::render::page::{clipped, shown};
+use crate::render::page::{clipped, shown, without_commands};
 
 /// Text on one line.
 pub fn text(text: impl Display) -> String {
@@ -53,7 +53,7 @@ fn ticks(text: &str, least: usize) -> String {
 
 /// Defusing here keeps the report's length the same in a runner's log.
 fn literal(line: &str) -> String {
-    crate::render::page::without_commands(&shown(line))
+    without_commands(&shown(line))
 }
 
 pub fn code(text: impl Display) -> String {

@@ -10,9 +10,9 @@ mod parts;
 
 use self::fit::{Detail, Section};
 use self::inert::{code, fenced, short};
-use self::parts::{bullets, joined, named};
-use super::findings::Answer;
-use crate::provenance::explain::assess_command;
+use self::parts::{bullets, few, joined, named};
+use super::findings::{Answer, in_doubt};
+use super::names::{person, version};
 use crate::provenance::finding::{Finding, Rule, counted};
 use crate::recall::Card;
 use crate::recall::review::{Batch, PageEdit, Review};
@@ -27,7 +27,7 @@ pub fn report(report: &Report, review: &Review) -> String {
         _ if report.is_index => "Changes to the index".to_owned(),
         _ => "Reasoning and provenance".to_owned(),
     };
-    let answer = if report.is_index { Answer::Integrate } else { Answer::Named };
+    let answer = Answer::to(report);
     let is_one = |a: &Finding, b: &Finding| {
         a.explanation.is_some() && (a.severity, a.rule, &a.premise) == (b.severity, b.rule, &b.premise)
     };
@@ -81,18 +81,14 @@ fn findings(group: &[Finding], answer: Answer, detail: Detail) -> String {
         let Some((id, explanation)) = finding.entry.as_ref().zip(finding.explanation.as_ref()) else {
             return String::new();
         };
-        let behind =
-            (explanation.in_doubt > 0).then(|| format!(" ({})", super::findings::in_doubt(explanation.in_doubt)));
+        let behind = (explanation.in_doubt > 0).then(|| format!(" ({})", in_doubt(explanation.in_doubt)));
         format!("{} {}{}", code(id), short(&explanation.title, 100), behind.unwrap_or_default())
     };
-    // A deferral is closed only by name.
-    let by_name = group.iter().take(detail.items()).filter(|_| group.len() <= 3 || first.rule == Rule::CascadeDeferred);
-    let ids: Vec<_> = by_name.filter_map(|finding| finding.entry.clone()).collect();
     joined([
         format!("{line}:"),
         bullets(group, detail, dependant),
         parts::shift(premise, &explanation.shift, detail),
-        fenced("sh", [answer.spell(&assess_command(&ids, premise))]),
+        fenced("sh", [answer.command(premise, &Vec::from_iter(group), detail.items())]),
     ])
 }
 
@@ -104,9 +100,8 @@ fn hint(hint: &str) -> String {
 }
 
 fn session(map: &Record, detail: Detail) -> String {
-    let name = map.checkpoint().map(|name| format!("{} V{:02}", name.session(), name.version())).unwrap_or_default();
-    let author = map.front.author.as_deref().map(|author| format!(", by {}", short(entry::name(author), 80)));
-    format!("- {} {}{}", code(name), short(&map.front.focus, detail.characters()), author.unwrap_or_default())
+    let author = map.front.author.as_deref().map(|author| format!(", by {}", short(person(author), 80)));
+    format!("- {} {}{}", code(version(map)), short(&map.front.focus, detail.characters()), author.unwrap_or_default())
 }
 
 fn page(edit: &PageEdit, detail: Detail) -> String {
@@ -128,13 +123,11 @@ fn batch(batch: &Batch, detail: Detail) -> String {
         [only] => named(only),
         all => format!("**A batch of {} entries, {done} by one note**", all.len()),
     };
-    let mut premises: Vec<String> = batch.premises.iter().take(3).map(|(premise, _)| code(premise)).collect();
-    premises.extend((batch.premises.len() > 3).then(|| format!("{} more", batch.premises.len() - 3)));
     let line = format!(
         "{who}: impact **{}** against {}, by {}",
         verdict.impact,
-        crate::provenance::finding::listed(&premises),
-        short(entry::name(&verdict.by), 80)
+        few(&batch.premises, |(premise, _)| code(premise)),
+        short(person(&verdict.by), 80)
     );
     let note = short(&verdict.note, detail.characters());
     let shifts = batch.premises.iter().take(3).filter_map(|(premise, shift)| Some((premise, shift.as_ref()?)));

@@ -3,10 +3,12 @@
 use super::fit::Detail;
 use super::inert::{code, fenced, short, text};
 use crate::provenance::explain::Shift;
+use crate::provenance::finding::listed;
 use crate::recall::Card;
 use crate::record::entry::Target;
 use crate::render::Tone;
 use crate::render::diff::{self, Length, Row};
+use crate::render::names::status;
 
 impl Detail {
     fn length(self) -> Length {
@@ -39,13 +41,16 @@ pub fn bullets<T>(all: &[T], detail: Detail, spell: impl Fn(&T) -> String) -> St
     lines.join("\n")
 }
 
-pub fn condition(card: &Card) -> String {
-    card.standing.map_or_else(|| card.state.to_string(), |standing| standing.to_string())
+/// The first three in a sentence, and a count of the rest.
+pub fn few<T>(all: &[T], spell: impl Fn(&T) -> String) -> String {
+    let mut names: Vec<String> = all.iter().take(3).map(spell).collect();
+    names.extend((all.len() > 3).then(|| format!("{} more", all.len() - 3)));
+    listed(&names)
 }
 
-/// An entry's name, title and condition.
+/// An entry's name, title and status.
 pub fn named(card: &Card) -> String {
-    format!("{} {} ({})", code(&card.id), short(&card.entry().title, 100), condition(card))
+    format!("{} {} ({})", code(&card.id), short(&card.entry().title, 100), status(card))
 }
 
 fn quoted(rows: &[Row]) -> String {

@@ -15,6 +15,7 @@ use std::fmt;
 use askama::Template;
 
 use self::links::Site;
+use super::page::is_reordering;
 use crate::recall::dossier::Dossier;
 
 const ASSETS: [(&str, &str); 8] = [
@@ -53,8 +54,6 @@ pub fn write(dossier: &Dossier) -> Vec<(String, Vec<u8>)> {
     files.extend(dossier.sessions.iter().map(|session| pages::session(below, session)));
     files.push(("data/graph.js".to_owned(), data::graph(dossier)));
     files.push(("data/search.js".to_owned(), data::search(dossier)));
-    // Characters that reorder text could make a page say something other than its record does.
-    let is_reordering = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let written = files.into_iter().map(|(path, text)| (path, text.replace(is_reordering, "\u{fffd}").into_bytes()));
     written.chain(ASSETS.map(|(name, text)| (format!("assets/{name}"), text.into()))).collect()
 }

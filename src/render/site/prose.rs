@@ -4,6 +4,7 @@ use comrak::nodes::{Node, NodeLink, NodeValue};
 use comrak::{Arena, Options};
 
 use super::{Html, Site, words};
+use crate::record::draft::verbatim::unmarked;
 use crate::record::id::EntryId;
 use crate::record::{lines, mentions};
 
@@ -24,7 +25,7 @@ fn options() -> Options<'static> {
 /// The words of some Markdown, without its marks. This is text, not HTML.
 pub fn plain(markdown: &str) -> String {
     let (arena, mut words) = (Arena::new(), String::new());
-    for node in comrak::parse_document(&arena, markdown, &options()).descendants() {
+    for node in comrak::parse_document(&arena, &unmarked(markdown), &options()).descendants() {
         let data = node.data();
         words.push_str(if data.value.block() { " " } else { "" });
         words.push_str(match &data.value {
@@ -62,7 +63,7 @@ impl Site<'_> {
     /// Blocks of prose, whose own headings come below a heading of this level.
     pub fn prose(self, markdown: &str, level: u8) -> Html {
         let (arena, options) = (Arena::new(), options());
-        let root = comrak::parse_document(&arena, markdown, &options);
+        let root = comrak::parse_document(&arena, &unmarked(markdown), &options);
         // Quotes and emphasis nest without limit, so nothing here recurses.
         let nodes: Vec<Node<'_>> = root.descendants().collect();
         let level_of = |node: &Node<'_>| match &node.data().value {

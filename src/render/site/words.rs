@@ -6,6 +6,7 @@ use crate::record::entry::Entry;
 use crate::record::id::EntryId;
 use crate::record::seal::Act;
 use crate::record::vocabulary::{self, Attribution, Confidence, Impact, Kind, LinkType, Weight};
+pub use crate::render::names::person;
 
 /// A live entry's standing, or a retired one's state.
 #[derive(PartialEq, serde::Serialize)]
@@ -153,11 +154,6 @@ pub fn act(act: Act) -> &'static str {
         Act::Added => "Written for the index",
         Act::Overruled => "The index kept its own wording",
     }
-}
-
-/// An author without the email address.
-pub fn person(author: &str) -> &str {
-    author.rsplit_once(" <").map_or(author, |(name, _)| name)
 }
 
 /// `2026-03-02` as `2 March 2026`.
