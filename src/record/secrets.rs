@@ -53,9 +53,10 @@ pub fn scan(text: &str, allowed: &[String]) -> Vec<Secret> {
             continue;
         };
         let (what, secret) = (PATTERNS[group].0, &text[value.range()]);
-        // Taken from letters and digits alone, so that it survives escaping and rewrapping.
+        // Taken from letters and digits alone, in one case, so that it survives escaping, rewrapping and the
+        // folding of a source's name.
         let bare: String = secret.replace("\\n", "").chars().filter(char::is_ascii_alphanumeric).collect();
-        let id = hex(&sha256(bare.as_bytes())[..4]);
+        let id = hex(&sha256(bare.to_ascii_lowercase().as_bytes())[..4]);
         if is_placeholder(what, secret) || allowed.contains(&id) {
             continue;
         }

@@ -26,17 +26,9 @@ fn holds(repo: &Repo, branch: &str, text: &str) -> bool {
 
 /// Records a session, allowing each secret that it is refused for.
 fn record_anyway(repo: &Repo, session: &str, body: &str) {
-    let mut refusals = String::new();
-    // A source is scanned as it was typed, and then in the lower case that it has in the seal.
-    for _ in 0..3 {
-        let allowed: Vec<&str> =
-            refusals.split("(ID ").skip(1).flat_map(|rest| ["--allow-secret", &rest[..8]]).collect();
-        match repo.record(session, body, &allowed) {
-            ran if ran.code == 0 => return,
-            ran => refusals += &ran.stderr,
-        }
-    }
-    panic!("{refusals}");
+    let refusal = repo.record(session, body, &[]).exits(1).stderr;
+    let allowed: Vec<&str> = refusal.split("(ID ").skip(1).flat_map(|rest| ["--allow-secret", &rest[..8]]).collect();
+    repo.record(session, body, &allowed).ok();
 }
 
 /// Edits a record that ends in a redaction, and makes that line's hash fit again.
