@@ -1,44 +1,67 @@
 //! Reading and writing files so that a crash loses nothing.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error, Result};
 use crate::record::MAX_FILE_BYTES;
+use crate::record::digest::name_hash;
 
 /// Replaces a file in one step, and only once the new content is on disk.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).at("create", folder)?;
-    let mut builder = tempfile::Builder::new();
-    if let Some(permissions) = ordinary_permissions() {
-        builder.permissions(permissions);
-    }
-    let mut file = builder.tempfile_in(folder).at("write", path)?;
-    if let Ok(old) = fs::metadata(path) {
-        file.as_file().set_permissions(old.permissions()).at("write", path)?;
-    }
-    file.write_all(content.as_ref()).and_then(|()| file.as_file().sync_all()).at("write", path)?;
-    file.persist(path).map_err(|error| error.error).at("write", path)?;
-    // Not every system can sync a folder, and the content is safe either way.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    write_in_batch(path, content.as_ref())?;
+    sync_folder(folder_of(path));
     Ok(())
 }
 
-#[cfg(unix)]
-#[expect(clippy::unnecessary_wraps, reason = "other systems have no such mode")]
-fn ordinary_permissions() -> Option<fs::Permissions> {
-    Some(std::os::unix::fs::PermissionsExt::from_mode(0o666))
+/// As [`write`], for a caller that syncs the folder once for all its files.
+pub fn write_in_batch(path: &Path, content: &[u8]) -> Result<()> {
+    replace(path, content, File::sync_all)
 }
 
-#[cfg(not(unix))]
-fn ordinary_permissions() -> Option<fs::Permissions> {
-    None
+/// Replaces a file in one step, without waiting for the disk: for what can be made again.
+pub fn write_lightly(path: &Path, content: &[u8]) -> Result<()> {
+    replace(path, content, |_| Ok(()))
+}
+
+fn replace(path: &Path, content: &[u8], sync: fn(&File) -> io::Result<()>) -> Result<()> {
+    let (folder, beside) = (folder_of(path), unfinished(path));
+    fs::create_dir_all(folder).at("create", folder)?;
+    remove_unfinished(path);
+    let attempt = || {
+        let mut file = File::create_new(&beside)?;
+        if let Ok(old) = fs::metadata(path) {
+            file.set_permissions(old.permissions())?;
+        }
+        file.write_all(content)?;
+        sync(&file)?;
+        fs::rename(&beside, path)
+    };
+    attempt().inspect_err(|_| remove_unfinished(path)).at("write", path)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Where a file is while it is written. The name is always the same, so that what a kill leaves is found again.
+fn unfinished(path: &Path) -> PathBuf {
+    path.with_file_name(format!(".tmp-cera-{}", name_hash(&path.file_name().unwrap_or_default().to_string_lossy())))
+}
+
+/// Removes what an interrupted write of this file has left, if anything.
+pub fn remove_unfinished(path: &Path) {
+    let _ = fs::remove_file(unfinished(path));
+}
+
+/// Waits until the names in a folder are on disk. Not every system can do that, so it is no error.
+pub fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// Reads at most one byte past the size limit, which is enough to refuse the file.
-pub fn read_capped(from: impl Read) -> std::io::Result<Vec<u8>> {
+pub fn read_capped(from: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     from.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -64,7 +87,7 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// Joins a repository's path to its root, refusing to pass through a symbolic link, which a
 /// hostile commit could point anywhere.
-pub fn inside(root: &Path, path: &str) -> Result<std::path::PathBuf> {
+pub fn inside(root: &Path, path: &str) -> Result<PathBuf> {
     let mut full = root.to_owned();
     for part in path.split('/') {
         full.push(part);

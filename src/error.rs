@@ -1,5 +1,6 @@
 //! The two ways in which a command can fail.
 
+use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::provenance::finding::Finding;
@@ -52,6 +53,15 @@ pub trait At<T> {
 
 impl<T> At<T> for std::io::Result<T> {
     fn at(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|error| Error::caused(&format!("{verb} {}", path.display()), &error))
+        self.map_err(|error| {
+            let hint = match error.kind() {
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Some("make room on the disk, and run this again"),
+                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+                    Some("check its permissions, and that no sandbox or mount protects it, then run this again")
+                }
+                _ => None,
+            };
+            Error { hint: hint.map(str::to_owned), ..Error::caused(&format!("{verb} {}", path.display()), &error) }
+        })
     }
 }

@@ -6,7 +6,7 @@ use super::{findings, reading, recording};
 use crate::record::layout::INDEX_BRANCH;
 use crate::workflow::check;
 use crate::workflow::integration::inbox::{Inbox, Item};
-use crate::workflow::integration::{Started, decide, finish};
+use crate::workflow::integration::{Started, decide, ending, finish};
 
 pub fn started(started: &Started) -> Value {
     json!({ "branch": started.branch, "dir": started.dir.to_string_lossy() })
@@ -66,7 +66,7 @@ pub fn landed(decided: &decide::Report, report: &finish::Report) -> Value {
     super::joined(self::decided(decided), finished(report))
 }
 
-pub fn joined(joined: &finish::Joined) -> Value {
+pub fn joined(joined: &ending::Joined) -> Value {
     json!({
         "branch": INDEX_BRANCH,
         "commit": joined.commit.to_string(),
@@ -78,7 +78,7 @@ pub fn joined(joined: &finish::Joined) -> Value {
     })
 }
 
-pub fn aborted(aborted: &finish::Aborted) -> Value {
+pub fn aborted(aborted: &ending::Aborted) -> Value {
     let kept = aborted.kept.as_ref().map(|path| path.to_string_lossy());
     json!({ "discarded": aborted.edited, "kept": kept, "branch": aborted.branch })
 }

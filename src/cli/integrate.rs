@@ -5,6 +5,7 @@ use super::context::{Context, Outcome};
 use super::values::Prose;
 use crate::error::Result;
 use crate::render::findings::{Answer, findings};
+use crate::workflow::integration::ending::{self, Landed};
 use crate::workflow::integration::{Integration, decide, finish, inbox};
 use crate::workflow::review;
 use crate::{api, render};
@@ -113,15 +114,12 @@ impl Args {
                 finished(context, &Integration::open(project)?.finish(reason.as_deref(), push)?)
             }
             Action::Review { branch } => reviewed(context, branch.as_deref()),
-            Action::Land(Ending { push, .. }) if !Integration::is_open(project) => {
-                let joined = finish::join(project, push)?;
-                context.report(&joined, api::integration::joined, render::integration::joined)
-            }
-            Action::Land(Ending { reason, push }) => {
-                finished(context, &Integration::open(project)?.land(reason.as_deref(), push)?)
-            }
+            Action::Land(Ending { reason, push }) => match ending::land(project, reason.as_deref(), push)? {
+                Landed::Integration(report) => finished(context, &report),
+                Landed::Index(joined) => context.report(&joined, api::integration::joined, render::integration::joined),
+            },
             Action::Abort => {
-                let aborted = finish::abort(project)?;
+                let aborted = ending::abort(project)?;
                 context.report(&aborted, api::integration::aborted, render::integration::aborted)
             }
         }

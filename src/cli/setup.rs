@@ -87,6 +87,7 @@ impl Args {
             Target::Gemini(fitting) => return fitting.run(context, Agent::Gemini),
         };
         let change = if uninstall { hooks::uninstall } else { hooks::install };
+        let _lock = context.project()?.lock()?;
         let outcomes = change(&context.project()?.repo, wanted)?;
         let advice = hooks::advice(&context.project()?.repo, &outcomes)?;
         context.remark(|page| render::setup::to_do(page, &advice));

@@ -11,17 +11,11 @@ use crate::error::{At, Error, Result};
 pub type Change = (String, Option<Vec<u8>>);
 
 impl Repo {
-    fn scratch(&self) -> Result<tempfile::TempDir> {
-        let folder = self.git_dir.join("cera");
-        fs::create_dir_all(&folder).and_then(|()| tempfile::tempdir_in(&folder)).at("create a folder in", &folder)
-    }
-
     /// The tree of `parent`, with these changes.
     pub fn write_tree(&self, parent: Option<ObjectId>, changes: &[Change]) -> Result<ObjectId> {
         self.intact()?;
         let scratch = self.scratch()?;
-        let plain = ["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"];
-        let git = || self.git().online().env("GIT_INDEX_FILE", scratch.path().join("index")).args(plain);
+        let git = || self.durable().with_index(&scratch.path().join("index"));
         git().args(["read-tree".to_owned(), parent.map_or_else(|| "--empty".to_owned(), |id| id.to_string())]).run()?;
 
         let mut names = String::new();
@@ -47,13 +41,13 @@ impl Repo {
         let signs =
             self.git().args(["config", "--type=bool", "commit.gpgsign"]).answer()?.is_some_and(|it| it == "true");
         let parents = parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]);
-        let git = self.git().online().args(["commit-tree".to_owned(), tree.to_string()]).args(parents);
+        let git = self.durable().args(["commit-tree".to_owned(), tree.to_string()]).args(parents);
         parse_id(&git.args(signs.then_some("-S")).input(format!("{}\n", message.trim_end())).text()?)
     }
 
     /// Merges two commits without a work tree. `None` on a conflict.
     pub fn merged_tree(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
-        let git = self.git().online().args(["merge-tree", "--write-tree"]).args([one.to_string(), other.to_string()]);
+        let git = self.durable().args(["merge-tree", "--write-tree"]).args([one.to_string(), other.to_string()]);
         git.answer()?.as_deref().map(parse_id).transpose()
     }
 
@@ -67,8 +61,10 @@ impl Repo {
         }
         let nothing = ObjectId::null(self.with(gix::Repository::object_hash));
         let [to, from] = [to, from].map(|id| id.unwrap_or(nothing).to_string());
-        let moved = self.git().args(["update-ref", "-m", "cera", &name, &to, &from]).run();
-        moved.map_err(|error| error.hint(format!("if something else moved {branch} meanwhile, run this again")))
+        let moved = self.writer().args(["update-ref", "-m", "cera", &name, &to, &from]).run();
+        moved.map_err(|error| error.hint(format!("if something else moved {branch} meanwhile, run this again")))?;
+        self.sync();
+        Ok(())
     }
 
     /// Merges two edits of one text. The flag says whether conflicts were marked in it.
@@ -134,7 +130,7 @@ impl Repo {
     }
 
     pub fn push(&self, remote: &str, branch: &str, replace: bool) -> Result<()> {
-        let git = self.git().online().args(["push", "--quiet"]).args(replace.then_some("--force-with-lease"));
+        let git = self.writer().args(["push", "--quiet"]).args(replace.then_some("--force-with-lease"));
         git.args(["--", remote, &format!("refs/heads/{branch}:refs/heads/{branch}")]).run()
     }
 }

@@ -1,15 +1,18 @@
 //! Runs git.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
+use super::lock::Watch;
 use crate::error::{Error, Result};
 
 pub struct Git {
     command: Command,
     input: Option<Vec<u8>>,
+    watch: Option<Watch>,
 }
 
 impl Git {
@@ -23,7 +26,7 @@ impl Git {
                 command.env(name, path);
             }
         }
-        Self { command, input: None }
+        Self { command, input: None, watch: None }
     }
 
     pub fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
@@ -47,6 +50,21 @@ impl Git {
         self
     }
 
+    pub fn within(mut self, dir: &Path) -> Self {
+        self.command.current_dir(dir);
+        self
+    }
+
+    /// Uses a staging area of our own, without the features that tie one to the user's work tree.
+    pub fn with_index(self, path: &Path) -> Self {
+        let plain = ["core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false"];
+        plain.into_iter().fold(self.env("GIT_INDEX_FILE", path), Self::setting)
+    }
+
+    pub(super) fn watched(self, watch: Watch) -> Self {
+        Self { watch: Some(watch), ..self }
+    }
+
     pub fn input(self, bytes: impl Into<Vec<u8>>) -> Self {
         Self { input: Some(bytes.into()), ..self }
     }
@@ -58,18 +76,28 @@ impl Git {
     }
 
     pub fn output(&mut self) -> Result<Output> {
-        let cannot = |error| Error::caused("run git", &error).hint("install git, and put it on the PATH");
-        let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
+        let input = self.input.take();
+        if let Some(watch) = self.watch.take() {
+            return watch.over(&input.unwrap_or_default(), |stdin| self.output_from(stdin));
+        }
+        let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
         let mut child =
-            self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot)?;
-        let feed = child.stdin.take().zip(self.input.take());
+            self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        let feed = child.stdin.take().zip(input);
         std::thread::scope(|scope| {
             if let Some((mut stdin, bytes)) = feed {
                 // If git stops reading, its exit status says why.
                 scope.spawn(move || stdin.write_all(&bytes));
             }
-            child.wait_with_output().map_err(cannot)
+            child.wait_with_output().map_err(cannot_run)
         })
+    }
+
+    /// Hands git a file, so that a lock on that lasts as long as git does, even if we are killed.
+    pub(super) fn output_from(&mut self, stdin: File) -> Result<Output> {
+        let output = self.command.stdin(stdin).output().map_err(cannot_run);
+        self.command.stdin(Stdio::null());
+        output
     }
 
     pub fn succeeds(mut self) -> Result<bool> {
@@ -91,6 +119,11 @@ impl Git {
         if output.status.success() { Ok(stdout(&output)) } else { Err(self.failure(&output)) }
     }
 
+    /// The items of output that was asked for with `-z`.
+    pub fn list(self) -> Result<Vec<String>> {
+        Ok(self.text()?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
     pub fn run(self) -> Result<()> {
         self.text().map(drop)
     }
@@ -99,8 +132,15 @@ impl Git {
         // Each setting before the verb takes two words.
         let verb = self.command.get_args().step_by(2).find(|word| *word != "-c").unwrap_or_default().to_string_lossy();
         let said = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes)).concat();
-        Error::new(format!("`git {verb}` failed:\n{}", said.trim_end()))
+        let how =
+            if output.status.code().is_some() { "failed".to_owned() } else { format!("ended with {}", output.status) };
+        Error::new(format!("`git {verb}` {how}:\n{}", said.trim_end()))
     }
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]
+fn cannot_run(error: std::io::Error) -> Error {
+    Error::caused("run git", &error).hint("install git, and put it on the PATH")
 }
 
 fn stdout(output: &Output) -> String {

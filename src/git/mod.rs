@@ -7,6 +7,7 @@ mod branches;
 mod changes;
 mod command;
 mod effort;
+mod lock;
 mod refs;
 mod revert;
 mod settings;
@@ -22,8 +23,9 @@ use gix::objs::Find;
 pub use self::branches::Change;
 pub use self::changes::{Step, matches};
 pub use self::command::Git;
+pub use self::lock::Lock;
 pub use self::tree::{Listed, Tree};
-pub use self::write::Lock;
+pub use self::write::StagedFile;
 use crate::error::{At, Error, Result};
 
 pub struct Repo {

@@ -3,12 +3,14 @@
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::{Git, ObjectId, Repo, Tree};
+use crate::disk;
 use crate::error::{At, Error, Result};
-
-/// Tells a cera that one of our own commit's hooks starts that waiting for the lock is futile.
-const LOCK_HELD: &str = "CERA_LOCK_HELD";
 
 /// Tells the hooks of our own commit which cera to run.
 const PROGRAM: &str = "CERA_PROGRAM";
@@ -16,23 +18,72 @@ const PROGRAM: &str = "CERA_PROGRAM";
 /// Our files read the same with any line ends, so git need not fear converting them.
 const ANY_LINE_ENDS: &str = "core.safecrlf=false";
 
-/// Held while a command writes. The system releases it when the process ends, however it ends.
-pub struct Lock(#[expect(dead_code, reason = "held for its drop")] Option<File>);
+/// Where a new repository is made, beside its place.
+const NEW_REPOSITORY: &str = ".tmp-cera-init";
+
+/// The system has written out whatever is older than this.
+const FLUSHED_AFTER: Duration = Duration::from_mins(2);
+
+/// A file as the staging area has it.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub struct StagedFile {
+    mode: u32,
+    id: String,
+    /// Whether a sparse checkout leaves it out.
+    is_hidden: bool,
+}
+
+impl Tree {
+    pub fn staged_file(&self, path: &str) -> Result<Option<StagedFile>> {
+        Ok(self.staged_entry(path)?.map(|(mode, id, is_hidden)| StagedFile { mode, id: id.to_string(), is_hidden }))
+    }
+}
 
 impl Repo {
+    /// Makes a repository that is whole or absent: one that git was killed in making can be neither used nor made again.
     pub fn init(dir: &Path) -> Result<()> {
-        Git::at(dir).args(["init", "--quiet"]).run()
+        let (place, scratch) = (dir.join(".git"), dir.join(NEW_REPOSITORY));
+        let init = || Git::at(dir).args(["init", "--quiet"]);
+        let Some(turn) = File::open(dir).ok().filter(|dir| dir.lock().is_ok() && !place.exists()) else {
+            return init().run();
+        };
+        let _ = fs::remove_dir_all(&scratch);
+        let mut git = init().args([NEW_REPOSITORY]);
+        let output = git.output_from(turn.try_clone().at("lock", dir)?)?;
+        let made = if output.status.success() {
+            fs::rename(scratch.join(".git"), &place).at("create", &place)
+        } else {
+            Err(git.failure(&output))
+        };
+        let _ = fs::remove_dir_all(&scratch);
+        made
     }
 
-    pub fn lock(&self) -> Result<Lock> {
-        if std::env::var_os(LOCK_HELD).is_some_and(|held| held == self.git_dir) {
-            return Ok(Lock(None));
+    /// Git, made to wait for the disk, which by default it does not for new objects and refs.
+    pub(super) fn durable(&self) -> Git {
+        let git = self.git().online();
+        if self.config("core.fsync").is_some_and(|parts| parts == "none") {
+            return git;
         }
-        let folder = self.git_dir.join("cera");
-        let path = folder.join("lock");
-        let file = fs::create_dir_all(&folder).and_then(|()| File::create(&path)).at("write", &path)?;
-        file.lock().at("lock", &path)?;
-        Ok(Lock(Some(file)))
+        git.setting("core.fsync=added,reference").setting("core.fsyncMethod=fsync")
+    }
+
+    /// Waits until the names of the files that git has just written are on disk. Git syncs no folders.
+    pub fn sync(&self) {
+        let (own, shared) = (&self.git_dir, &self.common_dir);
+        let places = [
+            (shared.join("objects"), 1),
+            (shared.join("refs/heads"), usize::MAX),
+            (shared.join("reftable"), 0),
+            (own.join("reftable"), 0),
+            (own.clone(), 0),
+        ];
+        for found in places.into_iter().flat_map(|(place, depth)| WalkDir::new(place).max_depth(depth)).flatten() {
+            let age = || found.metadata().ok()?.modified().ok()?.elapsed().ok();
+            if found.file_type().is_dir() && age().is_none_or(|age| age < FLUSHED_AFTER) {
+                disk::sync_folder(found.path());
+            }
+        }
     }
 
     /// `Name <address>`, as git would write it in a commit.
@@ -45,45 +96,57 @@ impl Repo {
     }
 
     pub fn set_config(&self, key: &str, value: impl AsRef<std::ffi::OsStr>) -> Result<()> {
-        self.git().args(["config", "--local", key]).args([value]).run()
+        self.writer().args(["config", "--local", key]).args([value]).run()
     }
 
     pub fn unset_config(&self, key: &str) -> Result<()> {
-        self.git().args(["config", "--local", "--unset-all", key]).succeeds().map(drop)
+        self.writer().args(["config", "--local", "--unset-all", key]).succeeds().map(drop)
     }
 
     /// Makes the staging area agree with the disk on these paths, whatever ignores or hides them.
     pub fn stage(&self, paths: &[String]) -> Result<()> {
         self.intact()?;
-        let list = paths.join("\0") + "\0";
-        let git = self.git().online().setting(ANY_LINE_ENDS);
-        git.args(["update-index", "--add", "--remove", "-z", "--stdin"]).input(list).run()
+        let list = paths.iter().map(|path| format!("{path}\0")).collect();
+        self.feed(&["update-index", "--add", "--remove", "-z", "--stdin"], list)
     }
 
-    /// Makes the staging area on these paths what it was in `before`, whatever is on disk.
-    pub fn restage(&self, before: &Tree, paths: &[String]) -> Result<()> {
+    /// Puts these entries in the staging area, or takes them out, whatever is on disk.
+    pub fn restage(&self, files: &[(&str, Option<&StagedFile>)]) -> Result<()> {
         let none = self.with(gix::Repository::object_hash).null();
         let (mut entries, mut hidden) = (String::new(), String::new());
-        for path in paths {
-            let (mode, id, is_hidden) = before.staged_entry(path)?.unwrap_or((0, none, false));
-            let _ = write!(entries, "{mode:o} {id}\t{path}\0");
-            hidden.extend(is_hidden.then(|| format!("{path}\0")));
+        for (path, file) in files {
+            let _ = match file {
+                Some(StagedFile { mode, id, .. }) => write!(entries, "{mode:o} {id}\t{path}\0"),
+                None => write!(entries, "0 {none}\t{path}\0"),
+            };
+            hidden.extend(file.filter(|file| file.is_hidden).map(|_| format!("{path}\0")));
         }
-        self.git().args(["update-index", "-z", "--index-info"]).input(entries).run()?;
-        self.git().args(["update-index", "--skip-worktree", "-z", "--stdin"]).input(hidden).run()
+        self.feed(&["update-index", "-z", "--index-info"], entries)?;
+        self.feed(&["update-index", "--skip-worktree", "-z", "--stdin"], hidden)
+    }
+
+    /// Makes the disk agree with the staging area on these paths.
+    pub fn check_out(&self, paths: &[String]) -> Result<()> {
+        let list = paths.iter().map(|path| format!("{path}\0")).collect();
+        self.feed(&["checkout-index", "--force", "--index", "-z", "--stdin"], list)
+    }
+
+    /// Runs a command on a list, unless that is empty.
+    fn feed(&self, command: &[&str], list: String) -> Result<()> {
+        if list.is_empty() { Ok(()) } else { self.writer().setting(ANY_LINE_ENDS).args(command).input(list).run() }
     }
 
     /// Takes back the commit at HEAD if `parent` is its only parent, and says whether it did.
     pub fn uncommit(&self, commit: ObjectId, parent: ObjectId) -> Result<bool> {
         let (commit, parent) = (commit.to_string(), parent.to_string());
         Ok(self.git().args(["rev-parse", &format!("{commit}^@")]).text()? == parent
-            && self.git().args(["update-ref", "-m", "cera: take back", "HEAD", &parent, &commit]).succeeds()?)
+            && self.writer().args(["update-ref", "-m", "cera: take back", "HEAD", &parent, &commit]).succeeds()?)
     }
 
     /// Commits these staged paths alone, or with `None` all that is staged.
     pub fn commit(&self, message: &str, only: Option<&[String]>) -> Result<ObjectId> {
         self.intact()?;
-        let mut git = self.git().online().env(LOCK_HELD, &self.git_dir).setting(ANY_LINE_ENDS);
+        let mut git = self.writer().setting(ANY_LINE_ENDS);
         git = git.args(["commit", "--quiet", "--cleanup=whitespace", "--message", message]);
         if let Ok(program) = std::env::current_exe() {
             git = git.env(PROGRAM, program);

@@ -8,6 +8,7 @@ use super::tool::{Effect, Offer, Reply, Tool};
 use crate::error::{Error, Result};
 use crate::render::Page;
 use crate::render::findings::{Answer, findings};
+use crate::workflow::integration::ending::{self, Landed};
 use crate::workflow::integration::{Integration, decide, files, finish, inbox};
 use crate::workflow::{Project, review};
 use crate::{api, render};
@@ -252,11 +253,10 @@ impl Tool for Land {
     const EFFECT: Effect = Effect::Replaces;
 
     fn run(self, project: &Project) -> Result<Reply> {
-        if Integration::is_open(project) {
-            return Ok(finished(&Integration::open(project)?.land(self.reason.as_deref(), false)?));
-        }
-        let joined = finish::join(project, false)?;
-        Ok(Reply::of(&joined, api::integration::joined, render::integration::joined))
+        Ok(match ending::land(project, self.reason.as_deref(), false)? {
+            Landed::Integration(report) => finished(&report),
+            Landed::Index(joined) => Reply::of(&joined, api::integration::joined, render::integration::joined),
+        })
     }
 }
 
@@ -270,7 +270,7 @@ impl Tool for Abort {
     const EFFECT: Effect = Effect::Replaces;
 
     fn run(self, project: &Project) -> Result<Reply> {
-        let aborted = finish::abort(project)?;
+        let aborted = ending::abort(project)?;
         Ok(Reply::of(&aborted, api::integration::aborted, render::integration::aborted))
     }
 }

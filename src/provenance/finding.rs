@@ -58,6 +58,8 @@ pub struct Finding {
     /// The premise's current form, which tells one change to it from the next.
     pub form: Form,
     pub explanation: Option<Box<Explanation>>,
+    /// Whether it is answered in the open integration, and not on a code branch.
+    pub is_in_integration: bool,
 }
 
 /// What makes two findings, in two states of a store, the same finding.
@@ -81,6 +83,7 @@ impl Finding {
             hint: hint.into(),
             form: Form::new(),
             explanation: None,
+            is_in_integration: false,
         }
     }
 
@@ -113,6 +116,12 @@ impl Finding {
 
     pub fn naming(self, premise: &Target) -> Self {
         Self { premise: Some(premise.clone()), ..self }
+    }
+
+    /// Has it answered in the open integration, by that one's commands.
+    pub fn move_to_integration(&mut self) {
+        self.hint = self.hint.replace("cera assess ", "cera integrate assess ");
+        self.is_in_integration = true;
     }
 
     pub fn is_error(&self) -> bool {

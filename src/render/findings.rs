@@ -253,7 +253,7 @@ pub fn check(page: &mut Page, report: &Report) {
 
 pub fn error(page: &mut Page, error: &Error) {
     if let Some(refusal) = &error.refusal {
-        let on_index = refusal.findings.iter().any(|finding| finding.hint.starts_with("cera integrate assess"));
+        let on_index = refusal.findings.iter().any(|finding| finding.is_in_integration);
         match refusal.cascade {
             Some(_) => findings(page, &refusal.findings, Answer::InDraft),
             None => with_choices(page, &refusal.findings, if on_index { Answer::Integrate } else { Answer::Named }),

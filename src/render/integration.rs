@@ -11,7 +11,7 @@ use crate::recall::upkeep::{Chore, Note};
 use crate::record::draft::verbatim::unmarked;
 use crate::record::layout::{INDEX_BRANCH, INTEGRATION};
 use crate::workflow::integration::inbox::{Inbox, Sort};
-use crate::workflow::integration::{Started, decide, finish};
+use crate::workflow::integration::{Started, decide, ending, finish};
 
 /// How many items of one sort the inbox shows, and how many entries a fresh read spells out.
 const ITEMS: usize = 15;
@@ -131,15 +131,20 @@ pub fn fresh_read(page: &mut Page, report: &finish::Report) {
     }
 }
 
-pub fn joined(page: &mut Page, joined: &finish::Joined) {
-    page.line(format!("No integration is open. Your {INDEX_BRANCH} has all that was fetched from the remote's."));
+pub fn joined(page: &mut Page, joined: &ending::Joined) {
+    if joined.was_interrupted {
+        page.line(format!("The integration has landed on {INDEX_BRANCH}."));
+    } else {
+        page.line(format!("No integration is open. Your {INDEX_BRANCH} has all that was fetched from the remote's."));
+    }
     match joined.pushes.as_slice() {
+        [] if joined.was_interrupted => page,
         [] => page.line("It has been pushed."),
         pushes => page.text("Next: ").put(Tone::Strong, pushes.join("; ")).end(),
     };
 }
 
-pub fn aborted(page: &mut Page, aborted: &finish::Aborted) {
+pub fn aborted(page: &mut Page, aborted: &ending::Aborted) {
     match &aborted.kept {
         None => _ = page.line("Closed the integration. It had changed nothing."),
         Some(kept) => {

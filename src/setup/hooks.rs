@@ -115,15 +115,18 @@ pub fn install(repo: &Repo, hooks: &[Hook]) -> Result<Vec<Outcome>> {
         }
         let old = disk::read_if_present(&path)?;
         let text = old.as_deref().unwrap_or_default();
-        let block = hook.block();
+        let (block, aside) = (hook.block(), path.with_extension(SET_ASIDE));
         let new = match (marked(&path, text)?, insertion_point(text, is_husky)) {
             (Some(ours), _) => [&text[..ours.start], block.as_bytes(), &text[ours.end..]].concat(),
-            (None, _) if old.is_none() && !path.is_symlink() => [OWN_START, &block].concat().into_bytes(),
+            (None, _) if old.is_none() && !path.is_symlink() => {
+                // A run that was interrupted may have set a hook aside already.
+                let chain = aside.symlink_metadata().map(|_| hook.chain(goes_by_name(script(&aside).as_bytes())));
+                [OWN_START, &block, &chain.unwrap_or_default()].concat().into_bytes()
+            }
             (None, Some(at)) if !path.is_symlink() && (is_husky || is_executable(&path)) => {
                 [&text[..at], block.as_bytes(), &text[at..]].concat()
             }
             (None, _) => {
-                let aside = path.with_extension(SET_ASIDE);
                 // A tool that wrote its hook again has left nothing new to keep.
                 if aside.symlink_metadata().is_ok() && disk::read_if_present(&aside)? != old {
                     return Err(Error::new(format!("{} is in the way", aside.display()))

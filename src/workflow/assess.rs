@@ -67,6 +67,8 @@ pub struct Assessor<'a> {
 
 impl<'a> Assessor<'a> {
     pub fn new(project: &'a Project) -> Result<Self> {
+        // An interrupted run's note must not pass for an answer. The lock is not held while a person is asked.
+        drop(project.lock()?);
         let staged = project.repo.staged()?;
         let gate = Gate::new(project, &project.repo.tree(project.repo.head()?)?, &staged)?.ok_or_else(not_set_up)?;
         Ok(Self { gate, staged: project.snapshot(staged)? })
@@ -109,7 +111,7 @@ impl<'a> Assessor<'a> {
     /// Writes one note that holds all these judgements, and stages it.
     pub fn record(&self, judged: &[(Finding, Judgement)], allow_secrets: &[String]) -> Result<Report> {
         let repo = &self.gate.project.repo;
-        let _lock = repo.lock()?;
+        let _lock = self.gate.project.lock()?;
         let (report, note) = self.seal(judged, allow_secrets)?;
         staging::apply(repo, &[note], Then::Stop)?;
         Ok(report)

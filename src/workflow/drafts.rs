@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use super::project::{Project, fresh_session};
+use super::receipts::Receipts;
 use crate::disk;
 use crate::error::{At, Error, Result};
-use crate::provenance::finding::{listed, shell_word};
+use crate::provenance::finding::{counted, listed, shell_word};
 use crate::provenance::{Graph, Session};
 use crate::recall::lookup;
+use crate::record::digest::name_hash;
 use crate::record::draft::TEMPLATE;
 use crate::record::entry::Entry;
 use crate::record::front::{self, Front};
@@ -46,6 +48,8 @@ pub fn new(project: &Project, focus: &str, mode: Option<Mode>, tags: Vec<String>
 }
 
 pub fn resume(project: &Project, name: &str) -> Result<Started> {
+    // An interrupted checkpoint's map is not one to continue. But a draft needs no leave to write in git's folder.
+    let _lock = project.lock().ok();
     start(project, continuation(project, name)?)
 }
 
@@ -194,7 +198,7 @@ pub struct Input {
 pub fn gather(project: &Project, named: &[PathBuf]) -> Result<Vec<Input>> {
     let cwd = &project.repo.cwd;
     let shown = |path: &PathBuf| path.strip_prefix(cwd).unwrap_or(path).to_string_lossy().into_owned();
-    let files = if named.is_empty() { waiting(project)? } else { named.to_vec() };
+    let files = if named.is_empty() { waiting(project)? } else { still_to_seal(project, named)? };
     if files.is_empty() {
         return Err(Error::new("no draft is waiting").hint("start one with `cera new --focus TEXT`, or name a file"));
     }
@@ -221,19 +225,52 @@ pub fn gather(project: &Project, named: &[PathBuf]) -> Result<Vec<Input>> {
     files.iter().map(read).collect()
 }
 
+/// Leaves out the drafts that an interrupted run had sealed and removed.
+fn still_to_seal(project: &Project, named: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let (repo, mut left, mut maps) = (&project.repo, Vec::new(), Vec::new());
+    let receipts = Receipts::read(repo);
+    for given in named {
+        let file = repo.cwd.join(given);
+        match (!file.exists()).then(|| receipts.map_from(&file)).flatten() {
+            Some(map) if repo.staged()?.find(map)?.is_some() => maps.push((given, map)),
+            _ => left.push(given.clone()),
+        }
+    }
+    match maps.first() {
+        Some((given, map)) if left.is_empty() => {
+            Err(Error::new(format!("{} was sealed already, as {map}", given.display()))
+                .hint("to add to its session, run `cera resume SESSION`"))
+        }
+        Some(_) => {
+            project.notice(format!("{} sealed already", counted(maps.len(), "draft was", "drafts were")));
+            Ok(left)
+        }
+        None => Ok(left),
+    }
+}
+
 const STDIN: &str = "standard input";
 
 /// Keeps a piped draft that was not sealed, since it may exist nowhere else.
 pub fn rescue(project: &Project, inputs: &[Input], mut error: Error) -> Error {
-    let Some(piped) = inputs.iter().find(|input| input.file.is_none() && !input.bytes.is_empty()) else { return error };
-    // Its name keeps it from passing for a draft that is waiting.
-    let name = format!(
-        "{DRAFTS}/stdin-{}.md.refused",
-        crate::record::digest::name_hash(&String::from_utf8_lossy(&piped.bytes))
-    );
-    let save = || disk::write(&disk::inside(project.repo.root()?, &name)?, &piped.bytes);
-    if project.config().is_ok() && save().is_ok() {
+    let piped = inputs.iter().find(|input| input.file.is_none());
+    if let Some(name) = piped.and_then(|piped| keep(project, piped)) {
         error.message = format!("{}\nThe draft is kept as {name}", error.message);
     }
     error
+}
+
+/// Saves the draft from standard input, if there is one and it can, and gives the copy's path.
+pub(super) fn keep_piped(project: &Project, inputs: &[Input]) -> Option<String> {
+    keep(project, inputs.iter().find(|input| input.file.is_none() && input.name == STDIN)?)
+}
+
+fn keep(project: &Project, piped: &Input) -> Option<String> {
+    if piped.bytes.is_empty() {
+        return None;
+    }
+    // Its name keeps it from passing for a draft that is waiting.
+    let name = format!("{DRAFTS}/stdin-{}.md.refused", name_hash(&String::from_utf8_lossy(&piped.bytes)));
+    project.config().and_then(|_| disk::write(&disk::inside(project.repo.root()?, &name)?, &piped.bytes)).ok()?;
+    Some(name)
 }

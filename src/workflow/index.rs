@@ -121,6 +121,14 @@ pub fn join(project: &Project) -> Result<bool> {
     Ok(true)
 }
 
+/// As [`join`], for a command that was asked for something else.
+pub fn join_and_tell(project: &Project) -> Result<()> {
+    if join(project)? {
+        project.notice(format!("your {INDEX_BRANCH} and the remote's had diverged, and have been merged"));
+    }
+    Ok(())
+}
+
 /// What a change to the index introduces. Both snapshots hold trunk.
 pub fn compare(base: &Snapshot, head: &Snapshot) -> Result<Vec<Finding>> {
     let mut findings = curation::introduced(&Graph::new(base), &Graph::new(head), &head.since(base));

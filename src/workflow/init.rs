@@ -29,8 +29,8 @@ pub fn init(dir: &Path, trunk: Option<&str>, install_hooks: bool) -> Result<Repo
     let existing = Repo::discover(dir)?;
     let created_repository = existing.is_none();
     let repo = existing.map_or_else(|| Repo::init(dir).and_then(|()| Repo::open(dir)), Ok)?;
-    let _lock = repo.lock()?;
     let project = Project::new(repo.clone());
+    let _lock = project.lock()?;
     let (work, head) = (repo.work()?, repo.tree(repo.head()?)?);
     let found = read_config(&work)?.or(read_config(&head)?).transpose().map_err(broken_config)?;
     if let Some(trunk) = index::trunk_named_by(&work)? {

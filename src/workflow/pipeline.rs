@@ -78,10 +78,8 @@ impl Place {
 pub fn set_up(project: &Project, service: Service, source: Option<&str>) -> Result<Report> {
     let (repo, asked) = (&project.repo, source.map(Source::parse).transpose()?);
     let (root, trunk) = (repo.root()?, project.config()?.trunk);
-    let _lock = repo.lock()?;
-    if index::join(project)? {
-        project.notice(format!("your {INDEX_BRANCH} and the remote's had diverged, and have been merged"));
-    }
+    let _lock = project.lock()?;
+    index::join_and_tell(project)?;
     let (local, mut tip) = (repo.local_tip(INDEX_BRANCH)?, project.required_index()?);
     let tree = repo.tree(Some(tip))?;
     let code = Place::find(service, false, |path| disk::read_if_present(&disk::inside(root, path)?))?;

@@ -3,9 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use super::index;
+use super::{index, integration, journal};
 use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repo, Tree};
+use crate::git::{Lock, ObjectId, Repo, Tree};
 use crate::provenance::finding::Finding;
 use crate::record::config::{Config, ConfigError};
 use crate::record::id::SessionId;
@@ -15,7 +15,7 @@ use crate::store::{Snapshot, Store};
 pub struct Project {
     pub repo: Arc<Repo>,
     store: Arc<Store>,
-    index: OnceCell<Option<ObjectId>>,
+    index: RefCell<OnceCell<Option<ObjectId>>>,
     notices: RefCell<Vec<String>>,
     /// Set for a commit that touches no record, which a missing index must not hold up.
     pub(super) is_incidental: Cell<bool>,
@@ -44,10 +44,22 @@ impl Project {
         Self {
             store: Store::new(&repo),
             repo,
-            index: OnceCell::new(),
+            index: RefCell::default(),
             notices: RefCell::default(),
             is_incidental: Cell::new(false),
         }
+    }
+
+    /// Waits for other writers, and finishes or takes back the work of one that was killed.
+    pub fn lock(&self) -> Result<Lock> {
+        let lock = self.repo.lock()?;
+        // Another writer may have moved it.
+        self.index.take();
+        if !self.repo.is_in_own_hook() {
+            journal::recover(self)?;
+            integration::ending::recover(self)?;
+        }
+        Ok(lock)
     }
 
     /// Keeps something that the user should hear of, whatever the command's result.
@@ -73,14 +85,14 @@ impl Project {
 
     /// The index that this command holds fixed.
     pub fn index_tip(&self) -> Result<Option<ObjectId>> {
-        if let Some(tip) = self.index.get() {
+        if let Some(tip) = self.index.borrow().get() {
             return Ok(*tip);
         }
         let (tip, has_diverged) = self.repo.compare_tips(INDEX_BRANCH)?;
         if has_diverged {
             self.notice(format!("your {INDEX_BRANCH} and the remote's have diverged, so the remote's is used. Join them with `cera integrate land`"));
         }
-        Ok(*self.index.get_or_init(|| tip))
+        Ok(*self.index.borrow().get_or_init(|| tip))
     }
 
     /// The index, for a verdict that others will rely on: a missing one is never a pass.

@@ -66,7 +66,7 @@ fn masked(mut error: Error, mut blanker: Blanker) -> Error {
 
 fn run(project: &Project, request: &Request<'_>, blanker: &mut Blanker) -> Result<Report> {
     let repo = &project.repo;
-    let _lock = repo.lock()?;
+    let _lock = project.lock()?;
     let head = repo.tree(repo.head()?)?;
     let gate = Gate::new(project, &head, &head)?.ok_or_else(not_set_up)?;
     let before = project.snapshot(head)?;
@@ -105,24 +105,33 @@ fn run(project: &Project, request: &Request<'_>, blanker: &mut Blanker) -> Resul
     let message = |changes: &[Change]| format!("Redact {}\n\n{reason}", counted(changes.len(), "record", "records"));
     let paths = |changes: &[Change]| changes.iter().map(|(path, _)| path.clone()).collect();
     let mut report = Report { code: None, index: None, remaining, next: Vec::new() };
-    // The index's commit is checked first and named last, so that a refusal of either leaves nothing behind.
-    let on_index = (!curated.is_empty()).then(|| index_commit(project, &curated, &message(&curated))).transpose()?;
-    if !code.is_empty() {
-        let commit = staging::apply(repo, &code, Then::CommitAlone(&message(&code)))?;
-        let branch = repo.branch()?;
-        report.code = commit.map(|commit| Made { branch, commit, paths: paths(&code) });
-    }
-    if let Some((tree, commit)) = on_index {
-        let proposal = format!("cera-integrate/redact-{}", tree.to_hex_with_len(8));
-        let branch = if request.land { INDEX_BRANCH } else { &proposal };
-        repo.move_branch(branch, repo.local_tip(branch)?, Some(commit))?;
+    let proposal = |tree: ObjectId| format!("cera-integrate/redact-{}", tree.to_hex_with_len(8));
+    // The index goes first: running again finds its copies by way of this branch's records, while those hold the text.
+    let mut moved = None;
+    if !curated.is_empty() {
+        let (tree, commit) = index_commit(project, &curated, &message(&curated))?;
+        let branch = if request.land { INDEX_BRANCH.to_owned() } else { proposal(tree) };
+        let old = repo.local_tip(&branch)?;
+        if request.land && old.map(|old| repo.is_ancestor(old, commit)).transpose()? == Some(false) {
+            return Err(Error::new("the index moved meanwhile").hint("run this again"));
+        }
+        repo.move_branch(&branch, old, Some(commit))?;
         report.next.extend(match (repo.remotes().first().map(|remote| shell_word(remote)), request.land) {
             (Some(remote), true) => Some(format!("git push {remote} {branch}")),
             (Some(remote), false) => Some(format!("git push {remote} {branch}  # then merge it into {INDEX_BRANCH}")),
             (None, false) => Some(format!("git fetch . {branch}:{INDEX_BRANCH}  # lands it")),
             (None, true) => None,
         });
-        report.index = Some(Made { branch: Some(branch.to_owned()), commit, paths: paths(&curated) });
+        report.index = Some(Made { branch: Some(branch.clone()), commit, paths: paths(&curated) });
+        moved = Some((branch, old, commit));
+    }
+    if !code.is_empty() {
+        let commit = staging::apply(repo, &code, Then::CommitAlone(&message(&code))).inspect_err(|_| {
+            // A refusal leaves nothing behind. If this fails too, running again does the rest.
+            let _ = moved.map(|(branch, old, new)| repo.move_branch(&branch, Some(new), old));
+        })?;
+        let branch = repo.branch()?;
+        report.code = commit.map(|commit| Made { branch, commit, paths: paths(&code) });
     }
     Ok(report)
 }

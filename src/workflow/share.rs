@@ -68,6 +68,9 @@ pub fn offer(project: &Project, name: &str, to: &Path) -> Result<Offer> {
     if target.repo.common_dir.canonicalize().ok() == project.repo.common_dir.canonicalize().ok() {
         return Err(Error::new(format!("{} is this same project", to.display())).hint("name another project's folder"));
     }
+    target.config().map_err(in_target)?;
+    // An interrupted run's copy must not pass for one that has arrived.
+    drop(target.lock().map_err(in_target)?);
     let theirs = target.view(None).map_err(in_target)?;
     let theirs = Graph::new(&theirs);
     let from = one_line(&project.repo.root()?.file_name().unwrap_or_default().to_string_lossy());

@@ -1,9 +1,8 @@
-//! Puts sealed files in the work tree and the staging area, and takes them out again on failure.
+//! Puts sealed files in the work tree, the staging area and a commit: all of them, or none.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::disk;
+use super::journal::{self, Journal};
 use crate::error::{Error, Result};
 use crate::git::{Change, ObjectId, Repo, Tree};
 use crate::record::Record;
@@ -19,43 +18,33 @@ pub enum Then<'a> {
 
 /// Applies the changes. If any step fails, the files and the staging area are put back as they were.
 pub fn apply(repo: &Arc<Repo>, changes: &[Change], then: Then<'_>) -> Result<Option<ObjectId>> {
-    repo.intact()?;
     let paths: Vec<String> = changes.iter().map(|(path, _)| path.clone()).collect();
-    let (staged, parent) = (repo.staged()?, repo.head()?);
-    // Taking a commit back would not reopen the merge that it concluded.
-    let parent = if matches!(then, Then::CommitWithStaged(_)) && repo.is_mid_merge()? { None } else { parent };
-    let mut undo: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
-    let mut attempt = || {
-        for (path, content) in changes {
-            let full = disk::inside(repo.root()?, path)?;
-            undo.push((full.clone(), disk::read_if_present(&full)?));
-            put(&full, content.as_deref())?;
-        }
-        repo.stage(&paths)?;
-        match then {
-            Then::Stop => Ok(None),
-            Then::CommitAlone(message) => repo.commit(message, Some(&paths)).map(Some),
-            Then::CommitWithStaged(message) => repo.commit(message, None).map(Some),
-        }
-    };
-    let error = match attempt() {
-        Ok(None) => return Ok(None),
-        Ok(Some(commit)) => {
-            let Some(path) = tampered(&repo.tree(Some(commit))?, changes)? else { return Ok(Some(commit)) };
-            let error = Error::new(format!("a hook or a filter changed {path} as it was committed"));
-            if !parent.map_or(Ok(false), |parent| repo.uncommit(commit, parent))? {
-                return Err(error.hint(format!("make it ignore .cera/, undo the commit {commit}, and try again")));
-            }
+    journal::run(repo, |journal| {
+        journal.stage(changes)?;
+        let (message, only) = match then {
+            Then::Stop => return Ok(None),
+            Then::CommitAlone(message) => (message, Some(paths.as_slice())),
+            Then::CommitWithStaged(message) => (message, None),
+        };
+        // Taking a commit back would not reopen the merge that it concluded.
+        let parent = if only.is_none() && repo.is_mid_merge()? { None } else { repo.head()? };
+        let commit = commit(repo, journal, message, only)?;
+        let Some(path) = tampered(&repo.tree(Some(commit))?, changes)? else { return Ok(Some(commit)) };
+        let error = Error::new(format!("a hook or a filter changed {path} as it was committed"));
+        Err(if parent.map_or(Ok(false), |parent| repo.uncommit(commit, parent))? {
             error.hint("the commit was taken back. Make the hook or filter ignore .cera/, and try again")
-        }
-        Err(error) => error,
-    };
-    // The first error is the one to report; what cannot be undone is mended by running again.
-    for (path, content) in undo.iter().rev() {
-        let _ = put(path, content.as_deref());
-    }
-    let _ = repo.restage(&staged, &paths);
-    Err(error)
+        } else {
+            error.hint(format!("make it ignore .cera/, undo the commit {commit}, and try again"))
+        })
+    })
+}
+
+/// Commits what the journal has staged. Git can fail after the branch has moved, and the commit stands all the same.
+pub fn commit(repo: &Repo, journal: &Journal<'_>, message: &str, only: Option<&[String]>) -> Result<ObjectId> {
+    repo.commit(message, only).or_else(|error| match repo.head()? {
+        Some(commit) if journal.is_committed()? => Ok(commit),
+        _ => Err(error),
+    })
 }
 
 /// A sealed record that did not reach the commit as it was written. Formatters run after the gate.
@@ -71,19 +60,4 @@ fn tampered<'a>(commit: &Tree, changes: &'a [Change]) -> Result<Option<&'a str>>
         }
     }
     Ok(None)
-}
-
-fn put(path: &std::path::Path, content: Option<&[u8]>) -> Result<()> {
-    let Some(content) = content else {
-        disk::remove(path)?;
-        // Git would not keep an empty folder either. This fails, harmlessly, on one that is not.
-        let _ = path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| !folder.ends_with(".cera"))
-            .take(2)
-            .try_for_each(std::fs::remove_dir);
-        return Ok(());
-    };
-    disk::write(path, content)
 }

@@ -3,12 +3,11 @@
 //! A single file carries its own hash in a stamp, and a folder lists its files' hashes in a manifest.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::convert::stamp::{hash, is_untouched};
 use crate::disk;
-use crate::error::{At, Error, Result};
+use crate::error::{Error, Result};
 use crate::record::citation::is_plain_path;
 
 const MANIFEST: &str = ".cera-export";
@@ -66,7 +65,7 @@ pub fn folder(root: &Path, files: &[(String, Vec<u8>)]) -> Result<Written> {
     }
     // An export can be made again, so thousands of files need not each wait for the disk.
     for (path, content) in pending {
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, content)).at("write", &path)?;
+        disk::write_lightly(&path, content)?;
     }
     ours.values().try_for_each(|stale| disk::remove(stale))?;
     let lines: String = files.iter().map(|(name, content)| format!("{} {name}\n", hash(content))).collect();

@@ -21,6 +21,7 @@ use crate::provenance::finding::Finding;
 use crate::record::Record;
 use crate::record::id::EntryId;
 use crate::workflow::Project;
+use crate::workflow::checkpoint::check_deferral;
 use crate::workflow::integration::finish;
 
 pub struct Options {
@@ -47,9 +48,7 @@ pub struct Report {
 }
 
 pub fn import(project: &Project, path: &Path, options: &Options) -> Result<Report> {
-    if options.defer.as_ref().is_some_and(|reason| !reason.contains(char::is_alphanumeric)) {
-        return Err(Error::new("--defer needs a reason").hint("say why it has to wait: `--defer \"needs a review\"`"));
-    }
+    check_deferral(options.defer.as_deref())?;
     let mut report = run(project, path, options)?;
     // Exported maps may name index entries, which they could not do until those had landed.
     if report.integration.as_ref().is_some_and(|integration| integration.is_landed) {
@@ -63,7 +62,7 @@ pub fn import(project: &Project, path: &Path, options: &Options) -> Result<Repor
 
 fn run(project: &Project, path: &Path, options: &Options) -> Result<Report> {
     let repo = &project.repo;
-    let lock = repo.lock()?;
+    let lock = project.lock()?;
     let committed = repo.tree(repo.head()?)?;
     Project::config_of(&committed)?;
     let store = project.snapshot(committed)?;

@@ -22,7 +22,7 @@ impl Assessor<'_> {
         message: Option<&str>,
     ) -> Result<(Report, Option<ObjectId>)> {
         let (project, repo) = (self.gate.project, &self.gate.project.repo);
-        let _lock = repo.lock()?;
+        let _lock = project.lock()?;
         let (report, note) = self.seal(judged, allow_secrets)?;
         let (head, staged) = (project.snapshot_of(repo.head()?)?, project.snapshot(repo.staged()?)?);
         let is_alone = finish != Finish::CommitWithStaged;

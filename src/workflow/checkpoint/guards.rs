@@ -6,11 +6,11 @@ use crate::anchor;
 use crate::error::Result;
 use crate::provenance::explain::Explanation;
 use crate::provenance::finding::{self, Finding, Rule};
-use crate::provenance::sealing::{self, Request, Sealed};
+use crate::provenance::sealing::Sealed;
 use crate::provenance::{Facts, Graph, Overlay};
 use crate::record::draft::Draft;
 use crate::record::seal::Binding;
-use crate::record::{Block, secrets};
+use crate::record::secrets;
 use crate::workflow::drafts::Input;
 
 use super::{Finish, Outcome, Run, lay};
@@ -123,19 +123,4 @@ pub(super) fn masked(mut findings: Vec<Finding>, text: &str, found: &[secrets::S
         }
     }
     findings
-}
-
-/// Recognises a draft whose map was committed by a run that was cut off before it could tidy up.
-pub(super) fn already_sealed(state: &dyn Facts, draft: &Draft, request: Request<'_>) -> Option<Sealed> {
-    let mut bare = draft.clone();
-    bare.front.continues.clear();
-    let again = sealing::seal(state, &bare, &Request { amend: true, ..request }).ok()?;
-    let last = again
-        .replaces
-        .clone()
-        .filter(|last| last.front.continues == draft.front.continues && last.front.focus == draft.front.focus)?;
-    let kept: Vec<String> = last.blocks.iter().map(Block::markdown).collect();
-    let whole = again.record.blocks.iter().all(|block| kept.contains(&block.markdown()))
-        && last.entries().count() == again.record.entries().count();
-    whole.then_some(Sealed { record: last, ..again })
 }

@@ -6,12 +6,14 @@
 mod guards;
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use self::guards::{already_sealed, masked};
+use self::guards::masked;
 use super::check::Gate;
-use super::drafts::Input;
+use super::drafts::{self, Input};
 use super::project::{Project, fresh_session, not_set_up, today};
+use super::receipts::Receipts;
 use super::staging::{self, Then};
 use crate::disk;
 use crate::error::{Error, Result};
@@ -60,12 +62,8 @@ pub struct Report {
 
 pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Result<Report> {
     let repo = &project.repo;
-    let _lock = repo.lock()?;
-    if options.defer.as_ref().is_some_and(|reason| !reason.contains(char::is_alphanumeric)) {
-        return Err(
-            Error::new("--defer needs a reason").hint("say why it has to wait: `--defer \"needs a load test\"`")
-        );
-    }
+    let _lock = project.lock()?;
+    check_deferral(options.defer.as_deref())?;
     let mid_merge = options.finish == Finish::CommitAlone && repo.is_mid_merge()?;
     let finish = if mid_merge { Finish::Stage } else { options.finish };
     let committed = repo.tree(repo.head()?)?;
@@ -73,10 +71,20 @@ pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Res
     let gate = Gate::new(project, &committed, &tree)?.ok_or_else(not_set_up)?;
     let below = project.snapshot(tree)?;
     let run = Run { gate: &gate, below: &below, options, finish, author: repo.author()?, today: today() };
-    let one_each = finish == Finish::CommitAlone && inputs.len() <= COMMITS_AT_MOST;
-    let groups: Vec<&[Input]> = if one_each { inputs.chunks(1).collect() } else { vec![inputs] };
-
     let mut report = Report { maps: Vec::new(), findings: Vec::new(), dry_run: options.dry_run, mid_merge };
+    let (receipts, mut done, mut fresh) = (Receipts::read(repo), Vec::new(), Vec::new());
+    for input in inputs {
+        match run.already_sealed(&receipts, input)? {
+            Some(map) => {
+                project.notice(format!("{} had been sealed already", input.name));
+                report.maps.push((map, repo.head()?.filter(|_| finish != Finish::Stage)));
+                done.push(input);
+            }
+            None => fresh.push(input),
+        }
+    }
+    let one_each = finish == Finish::CommitAlone && inputs.len() <= COMMITS_AT_MOST;
+    let groups: Vec<&[&Input]> = fresh.chunks(if one_each { 1 } else { inputs.len().max(1) }).collect();
     let (mut state, mut plans) = (Overlay::new(&below), Vec::new());
     for group in &groups {
         let sealed = run.plan(&state, group, &mut report.findings)?;
@@ -97,15 +105,33 @@ pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Res
         });
         return Err(Error { hint, ..refusal(report.findings, inputs) });
     }
-    for (at, (group, sealed)) in groups.into_iter().zip(plans).enumerate() {
-        let commit = if options.dry_run {
-            None
-        } else {
-            run.write(group, &sealed).map_err(|error| stopped(error, &inputs[..at]))?
-        };
-        report.maps.extend(sealed.into_iter().map(|one| (one.record, commit)));
+    if options.dry_run {
+        report.maps.extend(plans.into_iter().flatten().map(|one| (one.record, None)));
+        return Ok(report);
     }
+    receipts
+        .add(fresh.iter().copied().zip(plans.iter().flatten().map(|one| one.record.path.as_str())), options.amend)?;
+    // If this run is killed, its map is taken back, and a piped draft would be gone.
+    let copy = drafts::keep_piped(project, inputs);
+    let written = plans.into_iter().enumerate().try_for_each(|(at, sealed)| {
+        let commit = run.write(&sealed).map_err(|error| stopped(error, &fresh[..at]))?;
+        report.maps.extend(sealed.into_iter().map(|one| (one.record, commit)));
+        groups[at].iter().try_for_each(|input| run.remove_draft(input))
+    });
+    copy.map_or(Ok(()), |copy| disk::remove(&repo.root()?.join(copy)))?;
+    written?;
+    done.into_iter().try_for_each(|input| run.remove_draft(input))?;
     Ok(report)
+}
+
+/// Refuses a `--defer` that gives no reason.
+pub fn check_deferral(reason: Option<&str>) -> Result<()> {
+    if reason.is_some_and(|reason| !reason.contains(char::is_alphanumeric)) {
+        return Err(
+            Error::new("--defer needs a reason").hint("say why it has to wait: `--defer \"needs a load test\"`")
+        );
+    }
+    Ok(())
 }
 
 /// Whether another checkpoint of this map's session is staged, from which it would diverge.
@@ -114,7 +140,7 @@ fn has_rival(sealed: &Sealed, staged: &[Arc<Record>]) -> bool {
 }
 
 /// Says how far the run got before a commit failed.
-fn stopped(mut error: Error, done: &[Input]) -> Error {
+fn stopped(mut error: Error, done: &[&Input]) -> Error {
     if !done.is_empty() {
         let names: Vec<&str> = done.iter().map(|input| input.name.as_str()).collect();
         let _ = write!(error.message, "\nCommitted before this: {}", listed(&names));
@@ -144,7 +170,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Seals the drafts of one commit, and adds what the gate says of it to `findings`.
-    fn plan(&self, state: &Overlay<'_>, group: &[Input], findings: &mut Vec<Finding>) -> Result<Vec<Sealed>> {
+    fn plan(&self, state: &Overlay<'_>, group: &[&Input], findings: &mut Vec<Finding>) -> Result<Vec<Sealed>> {
         let (mut after, mut sealed) = (Overlay::new(state), Vec::new());
         let mut names = Vec::new();
         for input in group {
@@ -227,10 +253,7 @@ impl Run<'_> {
         let mut sealed = match self.refuse_uncommitted(sealing::seal(state, &draft, &request), input)? {
             Ok(sealed) if leaks.is_empty() => sealed,
             Ok(_) => return Ok(Err(leaks)),
-            Err(problems) => {
-                let done = self.is_own(input).then(|| already_sealed(state, &draft, request)).flatten();
-                return Ok(done.ok_or_else(|| [leaks, masked(problems, &text, &found)].concat()));
-            }
+            Err(problems) => return Ok(Err([leaks, masked(problems, &text, &found)].concat())),
         };
         if let Some(reason) = &self.options.defer {
             let due = self.introduced(state, std::slice::from_ref(&sealed))?;
@@ -256,7 +279,7 @@ impl Run<'_> {
         folder.is_some() && input.file.as_ref().and_then(|file| file.parent()?.canonicalize().ok()) == folder
     }
 
-    fn write(&self, group: &[Input], sealed: &[Sealed]) -> Result<Option<ObjectId>> {
+    fn write(&self, sealed: &[Sealed]) -> Result<Option<ObjectId>> {
         let repo = &self.gate.project.repo;
         let mut changes: Vec<Change> = Vec::new();
         for one in sealed.iter().filter(|one| one.replaces.as_ref().is_none_or(|old| old.path != one.record.path)) {
@@ -269,22 +292,28 @@ impl Run<'_> {
             Finish::CommitWithStaged => Then::CommitWithStaged(&message),
             Finish::Stage => Then::Stop,
         };
-        let commit = if changes.is_empty() {
-            repo.head()?.filter(|_| self.finish != Finish::Stage)
-        } else {
-            staging::apply(repo, &changes, then)?
-        };
-        for input in group {
-            // The draft may have been saved again while the commit's hooks ran.
-            if let Some(file) = input
-                .file
-                .as_ref()
-                .filter(|file| self.is_own(input) && disk::read(file).is_ok_and(|now| now == input.bytes))
-            {
-                disk::remove(file)?;
+        if changes.is_empty() {
+            return Ok(repo.head()?.filter(|_| self.finish != Finish::Stage));
+        }
+        staging::apply(repo, &changes, then)
+    }
+
+    fn remove_draft(&self, input: &Input) -> Result<()> {
+        // The draft may have been saved again while the commit's hooks ran.
+        let is_spent = |file: &&PathBuf| self.is_own(input) && disk::read(file).is_ok_and(|now| now == input.bytes);
+        input.file.as_ref().filter(is_spent).map_or(Ok(()), |file| disk::remove(file))
+    }
+
+    /// The map that an earlier run made of this very draft, if it is where this run would put it.
+    fn already_sealed(&self, receipts: &Receipts, input: &Input) -> Result<Option<Arc<Record>>> {
+        let repo = &self.gate.project.repo;
+        for path in receipts.maps_of(input, self.options.amend) {
+            let tree = if self.finish == Finish::Stage { repo.staged()? } else { repo.tree(repo.head()?)? };
+            if let Some(bytes) = tree.read(path)? {
+                return Ok(Some(Arc::new(Record::read(path, &bytes))));
             }
         }
-        Ok(commit)
+        Ok(None)
     }
 }
 

@@ -4,7 +4,7 @@ use super::Integration;
 use super::folder::{is_litter, plain};
 use super::state::{Round, State};
 use crate::error::Result;
-use crate::git::ObjectId;
+use crate::git::{Change, ObjectId};
 use crate::record::layout::{INDEX_BRANCH, INTEGRATION, LOG};
 
 impl Integration<'_> {
@@ -21,22 +21,22 @@ impl Integration<'_> {
             self.project
                 .notice(format!("{} was merged into {INDEX_BRANCH}, so this is a new integration", self.branch()));
             from = self.still_here(round)?.pop().map_or(from, |commit| commit.to_string());
-            self.drop_branch()?;
+            self.state.drop_branch(repo)?;
             self.state.said.forget(&round.said);
             (self.state.id, self.state.rounds) = (State::new(self.tip)?.id, Vec::new());
         }
-        if from != self.tip {
-            self.merge(repo.revision(&from)?, self.tip, |_| true)?;
-        }
+        let mut files =
+            if from == self.tip { Vec::new() } else { self.merge(repo.revision(&from)?, self.tip, |_| true)? };
         // Logs are not the integrator's to write, so the folder has all that the index has gained.
         if self.state.base != self.tip {
             for file in self.base.index.list(LOG)?.iter().filter(|file| !self.dir.join(&file.path).exists()) {
-                self.write(&file.path, Some(&self.base.index.content(file)?))?;
+                files.push((file.path.clone(), Some(self.base.index.content(file)?)));
             }
         }
-        self.is_new |= merged.is_some() && self.state.said.count() == 0 && self.edits()?.is_empty();
         self.state.base = self.tip.to_string();
-        self.save()
+        self.save(&files)?;
+        self.is_new |= merged.is_some() && self.state.said.count() == 0 && self.edits()?.is_empty();
+        Ok(())
     }
 
     /// Those of a round's commits that git has not pruned.
@@ -64,42 +64,33 @@ impl Integration<'_> {
             }
             if let Some(from) = from {
                 // A branch into which the index was merged brings that along, which does no harm.
-                self.merge(from, tip, |path| !path.starts_with(&format!("{LOG}/")))?;
+                let files = self.merge(from, tip, |path| !path.starts_with(&format!("{LOG}/")))?;
                 self.state.rounds[at].commits.push(tip.to_string());
-                return self.save();
+                return self.save(&files);
             }
         }
         Ok(())
     }
 
-    /// Deletes the integration's branch, unless it holds work that the folder lacks, or is checked out.
-    pub(super) fn drop_branch(&self) -> Result<()> {
-        let repo = &self.project.repo;
-        if let Some(tip) = repo.local_tip(&self.branch())?.filter(|tip| self.state.has_taken_in(*tip)) {
-            // A branch that stays behind is only clutter.
-            let _ = repo.move_branch(&self.branch(), Some(tip), None);
-        }
-        Ok(())
-    }
-
-    fn merge(&self, from: ObjectId, to: ObjectId, wanted: impl Fn(&str) -> bool) -> Result<()> {
-        let repo = &self.project.repo;
+    /// The changes to the folder that take in what happened between two commits.
+    fn merge(&self, from: ObjectId, to: ObjectId, wanted: impl Fn(&str) -> bool) -> Result<Vec<Change>> {
+        let (repo, mut files) = (&self.project.repo, Vec::new());
         let (from, to) = (repo.tree(Some(from))?, repo.tree(Some(to))?);
         for path in to.changed_paths(&from)?.into_iter().filter(|path| wanted(path) && !is_litter(path)) {
             let [old, ours, theirs] =
                 [from.read(&path)?, self.read(&path)?, to.read(&path)?].map(|bytes| bytes.as_deref().map(plain));
             if ours == old {
-                self.write(&path, theirs.as_deref())?;
+                files.push((path, theirs));
             } else if let Some((ours, theirs)) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs) {
                 let (merged, has_conflict) = repo.merge_text(&old.unwrap_or_default(), &ours, &theirs)?;
-                self.write(&path, Some(&merged))?;
                 if has_conflict {
                     self.project.notice(format!(
                         "{INTEGRATION}/{path} was changed by someone else too, and now has conflict marks"
                     ));
                 }
+                files.push((path, Some(merged)));
             }
         }
-        Ok(())
+        Ok(files)
     }
 }

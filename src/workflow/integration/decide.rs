@@ -86,12 +86,8 @@ impl Integration<'_> {
             .into_iter()
             .filter(|finding| finding.is_error() && finding.rule != Rule::UnloggedChange)
             .collect();
-        // A reason without its file is dropped from the plan, so this order is safe if it is cut short.
         self.state.said = said;
-        self.save()?;
-        for (path, content) in &files {
-            self.write(path, content.as_deref())?;
-        }
+        self.save(&files)?;
         Ok(report)
     }
 

@@ -57,7 +57,7 @@ pub fn read(project: &Project, path: &str) -> Result<String> {
 
 /// Replaces a file, or with `None` deletes it.
 pub fn write(project: &Project, path: &str, text: Option<&str>) -> Result<()> {
-    let _lock = project.repo.lock()?;
+    let _lock = project.lock()?;
     let full = locate(project, path)?;
     match text {
         Some(text) => disk::write(&full, decode(path, text.as_bytes())?),

@@ -1,11 +1,10 @@
-//! `integrate finish`, `land` and `abort`: the ways in which an integration ends.
+//! `integrate finish`: checks an integration, and commits it to a branch of its own.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::decide::checked;
-use super::folder::{self, discard, set_aside};
-use super::state::{self, Decision, Round};
+use super::plan::first_pins;
+use super::state::{Decision, Round};
 use super::{Integration, Plan, request};
 use crate::error::{Error, Result};
 use crate::git::ObjectId;
@@ -14,7 +13,7 @@ use crate::provenance::{Facts, Graph, State};
 use crate::recall::Card;
 use crate::record::id::PAGES;
 use crate::record::layout::{INDEX_BRANCH, INTEGRATION, LOG};
-use crate::record::seal::{Act, Binding};
+use crate::record::seal::Act;
 use crate::record::{Record, index};
 use crate::workflow::{self, Project};
 
@@ -33,16 +32,9 @@ pub struct Report {
     pub is_landed: bool,
 }
 
-pub struct Aborted {
-    pub edited: Vec<String>,
-    pub decisions: usize,
-    /// Where the folder was moved to, if it held any work.
-    pub kept: Option<PathBuf>,
-    pub branch: Option<String>,
-}
-
 impl Integration<'_> {
-    /// Gives `reason` to each entry that was edited by hand since its last decision.
+    /// Gives `reason` to each entry that was edited by hand since its last decision. If there is
+    /// none, it corrects the reason that was last given in this way.
     fn explain(&mut self, reason: &str) -> Result<()> {
         let reason = checked(reason)?;
         let plan = self.plan()?;
@@ -56,12 +48,19 @@ impl Integration<'_> {
                     None if is_new => Act::Added,
                     _ => Act::Updated,
                 };
-                said.decisions.push(Decision::new(act, entry, &reason));
+                said.decisions.push(Decision { is_by_hand: true, ..Decision::new(act, entry, &reason) });
+            }
+        }
+        if let Some(last) = self.state.said.decisions.iter().rfind(|decision| decision.is_by_hand)
+            && said.decisions.len() == self.state.said.decisions.len()
+        {
+            for decision in said.decisions.iter_mut().filter(|one| one.is_by_hand && one.reason == last.reason) {
+                decision.reason.clone_from(&reason);
             }
         }
         Self::check_secrets(&self.plan_with(&said, &[])?)?;
         self.state.said = said;
-        self.save()
+        self.save(&[])
     }
 
     /// Checks the integration, and commits it to its own branch as one commit on the index's tip.
@@ -95,17 +94,20 @@ impl Integration<'_> {
             repo.tree(Some(*old)).is_ok_and(|was| was.id() == Some(tree))
                 && repo.is_ancestor(self.tip, *old).unwrap_or(false)
         };
-        let commit = old.filter(is_same).map_or_else(|| repo.commit_tree(tree, &[self.tip], &message(&log)), Ok)?;
-        repo.move_branch(&branch, old, Some(commit))?;
-        let is_first_pin = |binding: &&Binding| binding.verdict.is_none() && binding.after.is_none();
-        self.state.said.pins = log.bindings.iter().filter(is_first_pin).cloned().collect();
-        let said = self.state.said.clone();
-        self.state.rounds.push(Round { log: log.path.clone(), said, commits: vec![commit.to_string()] });
-        self.save()?;
+        // A run that was interrupted may have made the commit, and not yet moved the branch.
+        let made =
+            self.state.rounds.last().and_then(|round| ObjectId::from_hex(round.commits.first()?.as_bytes()).ok());
+        let commit = old.into_iter().chain(made).find(is_same);
+        let commit = commit.map_or_else(|| repo.commit_tree(tree, &[self.tip], &message(&log)), Ok)?;
+        self.state.said.pins = first_pins(&log);
+        let round = Round { log: log.path.clone(), said: self.state.said.clone(), commits: vec![commit.to_string()] };
+        self.state.rounds.pop_if(|last| last.commits == round.commits);
+        self.state.rounds.push(round);
         // Merging with what others do is simplest when the folder has the very text that was committed.
-        for (path, content) in plan.changes.iter().filter(|(path, _)| !path.starts_with(LOG)) {
-            self.write(path, content.as_deref())?;
-        }
+        let sealed: Vec<_> = plan.changes.iter().filter(|(path, _)| !path.starts_with(LOG)).cloned().collect();
+        // The state comes first, or after an interruption the commit would pass for someone else's.
+        self.save(&sealed)?;
+        repo.move_branch(&branch, old, Some(commit))?;
         let mut report = self.report(plan, log, commit);
         if let Some(remote) = repo.remotes().first() {
             self.warn_of_unpushed_trunk(remote)?;
@@ -162,28 +164,19 @@ impl Integration<'_> {
             log,
         }
     }
-
-    /// Finishes, moves the local index to the result, and closes the integration.
-    pub fn land(mut self, reason: Option<&str>, push: bool) -> Result<Report> {
-        let repo = &self.project.repo;
-        let old = repo.local_tip(INDEX_BRANCH)?;
-        let report = self.finish(reason, false)?;
-        if old.map(|old| repo.is_ancestor(old, report.commit)).transpose()? == Some(false) {
-            return Err(Error::new("the index moved meanwhile").hint("run this again"));
-        }
-        repo.move_branch(INDEX_BRANCH, old, Some(report.commit))?;
-        self.drop_branch()?;
-        discard(self.project, &self.dir)?;
-        let pushes = publish(self.project, INDEX_BRANCH, false, push)?.into_iter().collect();
-        Ok(Report { is_landed: true, pushes, link: None, ..report })
-    }
 }
 
 /// Pushes a branch, or else gives the command that would.
-fn publish(project: &Project, branch: &str, replace: bool, push: bool) -> Result<Option<String>> {
+pub(super) fn publish(project: &Project, branch: &str, replace: bool, push: bool) -> Result<Option<String>> {
     let safe = |error: Error| error.hint(format!("the commit is safe on {branch}"));
+    let behind = |error: Error| {
+        let again = if branch == INDEX_BRANCH { "cera integrate land --push" } else { "cera integrate finish --push" };
+        error.hint(format!(
+            "the commit is safe on {branch}. If someone else pushed first, run `git fetch`, then `{again}`"
+        ))
+    };
     match project.repo.remotes().first() {
-        Some(remote) if push => project.repo.push(remote, branch, replace).map(|()| None).map_err(safe),
+        Some(remote) if push => project.repo.push(remote, branch, replace).map(|()| None).map_err(behind),
         Some(remote) => Ok(Some(format!(
             "git push {}{} {branch}",
             if replace { "--force-with-lease " } else { "" },
@@ -194,23 +187,6 @@ fn publish(project: &Project, branch: &str, replace: bool, push: bool) -> Result
     }
 }
 
-/// The index after `land` with no integration open.
-pub struct Joined {
-    pub commit: ObjectId,
-    pub pushes: Vec<String>,
-}
-
-/// Joins a diverged local index with the remote's, and publishes one that is ahead.
-pub fn join(project: &Project, push: bool) -> Result<Joined> {
-    let _lock = project.repo.lock()?;
-    workflow::index::join(project)?;
-    let commit = project.required_index()?;
-    if project.repo.remotes().is_empty() || project.repo.remote_tip(INDEX_BRANCH)? == Some(commit) {
-        return Err(super::none_open());
-    }
-    Ok(Joined { commit, pushes: publish(project, INDEX_BRANCH, false, push)?.into_iter().collect() })
-}
-
 fn message(log: &Record) -> String {
     let reasons: String = log
         .actions
@@ -219,27 +195,4 @@ fn message(log: &Record) -> String {
         .map(|action| format!("\n{} {}: {}", action.act, action.entry, action.reason))
         .collect();
     format!("{}\n{reasons}", log.front.focus).replace(|c: char| c.is_control() && c != '\n', " ")
-}
-
-/// Closes the integration. It must work however broken that is, so it reads as little as it can.
-pub fn abort(project: &Project) -> Result<Aborted> {
-    let (repo, dir) = (&project.repo, Integration::folder(project)?);
-    let _lock = repo.lock()?;
-    if !dir.exists() {
-        return Err(super::none_open());
-    }
-    let state = state::State::read(&dir).ok();
-    let edits = state
-        .as_ref()
-        .and_then(|state| folder::edits(&dir, &repo.tree(Some(repo.revision(&state.base).ok()?)).ok()?).ok());
-    let decisions = state.as_ref().map_or(0, |state| state.said.count());
-    let is_idle = decisions == 0 && edits.as_ref().is_some_and(Vec::is_empty);
-    let kept = if is_idle { discard(project, &dir).map(|()| None)? } else { Some(set_aside(project, &dir)?) };
-    let branch = state.filter(|state| !state.rounds.is_empty()).map(|state| state.branch());
-    Ok(Aborted {
-        edited: edits.unwrap_or_default().into_iter().map(|(path, _)| path).collect(),
-        decisions,
-        kept,
-        branch,
-    })
 }

@@ -12,19 +12,32 @@ use crate::git::{Change, ObjectId, Tree};
 use crate::record::citation::is_plain_path;
 use crate::record::draft;
 use crate::record::layout::{DRAFTS, INTEGRATION};
-use crate::workflow::Project;
+use crate::workflow::{Project, journal};
 
 /// Hides the folder from git on a branch that has no `.cera/.gitignore`.
 const IGNORE: &str = ".gitignore";
+
+/// Where, among the drafts, the folder is while it is being made or removed.
+const SCRATCH: &str = ".tmp-integration";
 
 impl Integration<'_> {
     pub(super) fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         disk::read_if_present(&inside(&self.dir, path)?)
     }
 
-    pub(super) fn write(&self, path: &str, content: Option<&[u8]>) -> Result<()> {
-        let full = inside(&self.dir, path)?;
-        content.map_or_else(|| disk::remove(&full), |content| disk::write(&full, content))
+    /// Saves the state together with these changes to the folder: all of it, or none.
+    pub(super) fn save(&self, files: &[Change]) -> Result<()> {
+        let state = (state::FILE.to_owned(), Some(self.state.json().into_bytes()));
+        let mut changes: Vec<Change> = Vec::new();
+        for (path, content) in files.iter().chain([&state]) {
+            if self.read(path)? != *content {
+                changes.push((format!("{INTEGRATION}/{path}"), content.clone()));
+            }
+        }
+        if changes.is_empty() {
+            return self.project.repo.intact();
+        }
+        journal::run(&self.project.repo, |journal| journal.write(&changes))
     }
 
     /// How the folder differs from the index.
@@ -48,18 +61,15 @@ fn inside(dir: &Path, path: &str) -> Result<PathBuf> {
 }
 
 /// Makes the folder beside its place and moves it there, so that it is whole or absent.
-pub(super) fn copy(dir: &Path, index: &Tree, tip: ObjectId) -> Result<State> {
+pub(super) fn copy(project: &Project, dir: &Path, index: &Tree, tip: ObjectId) -> Result<State> {
     if fs::remove_dir(dir).is_err() && dir.exists() {
         return Err(
             Error::new(format!("{} is in the way", dir.display())).hint("move it aside with `cera integrate abort`")
         );
     }
-    let parent = dir.parent().unwrap_or(dir);
-    let scratch =
-        fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent)).at("create a folder in", parent)?;
-    let state = State::new(tip)?;
+    let (scratch, state) = (scratch(project)?, State::new(tip)?);
     let put = |path: &str, content: &[u8]| {
-        let full = inside(scratch.path(), path)?;
+        let full = inside(&scratch, path)?;
         full.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&full, content)).at("write", &full)
     };
     put(IGNORE, b"*\n")?;
@@ -67,7 +77,7 @@ pub(super) fn copy(dir: &Path, index: &Tree, tip: ObjectId) -> Result<State> {
         put(&file.path, &index.content(file)?)?;
     }
     put(state::FILE, state.json().as_bytes())?;
-    fs::rename(scratch.path(), dir).at("create", dir)?;
+    fs::rename(&scratch, dir).at("create", dir)?;
     Ok(state)
 }
 
@@ -116,6 +126,16 @@ pub(super) fn set_aside(project: &Project, dir: &Path) -> Result<PathBuf> {
 }
 
 pub(super) fn discard(project: &Project, dir: &Path) -> Result<()> {
-    let place = set_aside(project, dir)?;
+    let place = scratch(project)?;
+    place.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::rename(dir, &place)).at("move", dir)?;
     fs::remove_dir_all(&place).at("remove", &place)
+}
+
+fn scratch(project: &Project) -> Result<PathBuf> {
+    disk::inside(project.repo.root()?, &format!("{DRAFTS}/{SCRATCH}"))
+}
+
+/// Removes what an interrupted run has left there, if anything.
+pub(super) fn clear_scratch(project: &Project) {
+    let _ = scratch(project).map(fs::remove_dir_all);
 }

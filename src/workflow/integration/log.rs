@@ -102,7 +102,7 @@ pub(super) fn actions(said: &Said, delta: &Delta) -> Vec<Action> {
         .map(|entry| Decision::new(Act::Updated, entry, if entry.id.is_page() { "Edited" } else { "" }))
         .collect();
     let mut actions = Vec::new();
-    for Decision { act, entry, reason, text, dependants } in said.decisions.iter().chain(&unexplained) {
+    for Decision { act, entry, reason, text, dependants, .. } in said.decisions.iter().chain(&unexplained) {
         let mut action = Action {
             act: *act,
             entry: entry.clone(),

@@ -3,10 +3,11 @@
 //! An open integration is a plain `folder` that holds a copy of the index, and a `state` file with
 //! the reasons and assessments given so far. Every command first takes in what others did
 //! (`catch_up`), and may then edit both (`decide`). What they amount to is worked out afresh each
-//! time (`plan`, `log`), and only `finish` commits it.
+//! time (`plan`, `log`), and only `finish` commits it. `ending` lands it or gives it up.
 
 mod catch_up;
 pub mod decide;
+pub mod ending;
 pub mod files;
 pub mod finish;
 mod folder;
@@ -26,7 +27,7 @@ use super::{Project, index};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Lock, ObjectId};
-use crate::record::layout::{INDEX_BRANCH, INTEGRATION};
+use crate::record::layout::INTEGRATION;
 use crate::store::Snapshot;
 
 pub struct Integration<'a> {
@@ -62,22 +63,25 @@ impl<'a> Integration<'a> {
 
     /// The open integration, or else a new one.
     pub fn start(project: &'a Project) -> Result<Self> {
-        let lock = project.repo.lock()?;
-        if index::join(project)? {
-            project.notice(format!("your {INDEX_BRANCH} and the remote's had diverged, and have been merged"));
-        }
+        Self::holding(project, project.lock()?)
+    }
+
+    fn holding(project: &'a Project, lock: Lock) -> Result<Self> {
+        index::join_and_tell(project)?;
         let (dir, tip) = (Self::folder(project)?, project.required_index()?);
         let index = project.repo.tree(Some(tip))?;
         let base = project.pair(project.repo.tree(Some(project.trunk_for(&index)?))?, &index)?;
         let is_new = !Self::is_open(project);
-        let state = if is_new { folder::copy(&dir, &index, tip)? } else { State::read(&dir)? };
+        let state = if is_new { folder::copy(project, &dir, &index, tip)? } else { State::read(&dir)? };
         let mut integration = Self { project, dir, state, base, tip, is_new, _lock: lock };
         integration.catch_up()?;
+        integration.hold_pins()?;
         Ok(integration)
     }
 
     pub fn open(project: &'a Project) -> Result<Self> {
-        if Self::is_open(project) { Self::start(project) } else { Err(none_open()) }
+        let lock = project.lock()?;
+        if Self::is_open(project) { Self::holding(project, lock) } else { Err(none_open()) }
     }
 
     pub fn branch(&self) -> String {
@@ -86,10 +90,5 @@ impl<'a> Integration<'a> {
 
     pub fn started(&self) -> Started {
         Started { branch: self.branch(), dir: self.dir.clone(), existed: !self.is_new }
-    }
-
-    fn save(&self) -> Result<()> {
-        self.project.repo.intact()?;
-        disk::write(&self.dir.join(state::FILE), self.state.json())
     }
 }

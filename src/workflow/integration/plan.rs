@@ -51,10 +51,19 @@ pub(super) fn in_folder(mut findings: Vec<Finding>) -> Vec<Finding> {
         if let Some(path) = finding.path.as_mut().filter(|path| layout::is_on_index(path)) {
             *path = format!("{INTEGRATION}/{path}");
         }
-        finding.hint = finding.hint.replace("cera assess ", "cera integrate assess ");
+        finding.move_to_integration();
     }
     finding::tidy(&mut findings);
     findings
+}
+
+/// The pins of the links that a log brings in.
+pub(super) fn first_pins(log: &Record) -> Vec<Binding> {
+    log.bindings.iter().filter(|binding| binding.verdict.is_none() && binding.after.is_none()).cloned().collect()
+}
+
+fn is_same_link(one: &Binding, other: &Binding) -> bool {
+    (&one.entry, one.link, &one.premise) == (&other.entry, other.link, &other.premise)
 }
 
 impl Integration<'_> {
@@ -119,13 +128,23 @@ impl Integration<'_> {
         Ok(plan)
     }
 
-    /// Keeps a new link pinned to what its premise said when it was first finished. If the premise
+    /// Remembers what the premises of new links say, the first time that any command sees those links.
+    pub(super) fn hold_pins(&mut self) -> Result<()> {
+        // Files that need mending are no reason to refuse the command that may mend them.
+        let plan = (!self.is_new).then(|| self.plan().ok()).flatten();
+        let Some(log) = plan.and_then(|plan| plan.log) else { return Ok(()) };
+        let mut pins = first_pins(&log);
+        pins.retain(|pin| !self.state.said.pins.iter().any(|old| is_same_link(old, pin)));
+        self.state.said.pins.extend(pins);
+        self.save(&[])
+    }
+
+    /// Keeps a new link pinned to what its premise said when the link was first seen. If the premise
     /// has changed on trunk or the index since, the link is then due.
-    fn held(&self, mut pins: Vec<Binding>, finished: &[Binding]) -> Vec<Binding> {
+    fn held(&self, mut pins: Vec<Binding>, seen: &[Binding]) -> Vec<Binding> {
         let graph = Graph::new(&self.base);
         for pin in pins.iter_mut().filter(|pin| pin.after.is_none()) {
-            let is_same = |old: &&Binding| (&old.entry, old.link, &old.premise) == (&pin.entry, pin.link, &pin.premise);
-            if let Some(old) = finished.iter().find(is_same).filter(|old| graph.has_seen(&old.form)) {
+            if let Some(old) = seen.iter().find(|old| is_same_link(old, pin)).filter(|old| graph.has_seen(&old.form)) {
                 *pin = Binding { text: pin.text, ..old.clone() };
             }
         }

@@ -59,10 +59,7 @@ impl Integration<'_> {
         let due = plan.findings.iter().filter(|finding| finding.rule == Rule::CascadeDue);
         let judged: Vec<_> = due.filter_map(|finding| Some((finding.clone(), judge(&graph, finding)?))).collect();
         self.state.said = said;
-        self.save()?;
-        for (path, content) in &pending {
-            self.write(path, content.as_deref())?;
-        }
+        self.save(&pending)?;
         if judged.is_empty() { Ok(()) } else { self.assess(&judged).map(drop) }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{At, Error, Result};
-use crate::git::ObjectId;
+use crate::git::{ObjectId, Repo};
 use crate::record::entry::{Entry, Target};
 use crate::record::fingerprint::Fingerprint;
 use crate::record::id::EntryId;
@@ -32,7 +32,7 @@ pub(super) struct Said {
     pub considered: Vec<Considered>,
     pub verdicts: Vec<Binding>,
     pub unpinned: Vec<(EntryId, Target)>,
-    /// The pins that `finish` has committed, which finishing again must not move.
+    /// The pins of new links as they were first seen, which must not move.
     pub pins: Vec<Binding>,
 }
 
@@ -44,6 +44,9 @@ pub(super) struct Decision {
     /// The entry's fingerprint when this was decided.
     pub text: Fingerprint,
     pub dependants: Option<usize>,
+    /// Whether it explains an edit that was made by hand.
+    #[serde(default)]
+    pub is_by_hand: bool,
 }
 
 /// One commit that `finish` made.
@@ -78,6 +81,15 @@ impl State {
         format!("cera-integrate/{}", self.id)
     }
 
+    /// Deletes the integration's branch, unless it holds work that the folder lacks, or is checked out.
+    pub fn drop_branch(&self, repo: &Repo) -> Result<()> {
+        if let Some(tip) = repo.local_tip(&self.branch())?.filter(|tip| self.has_taken_in(*tip)) {
+            // A branch that stays behind is only clutter.
+            let _ = repo.move_branch(&self.branch(), Some(tip), None);
+        }
+        Ok(())
+    }
+
     /// Whether the folder has all that this commit of the integration's branch holds.
     pub fn has_taken_in(&self, commit: ObjectId) -> bool {
         self.rounds.iter().flat_map(|round| &round.commits).any(|known| *known == commit)
@@ -101,6 +113,13 @@ impl Said {
 
 impl Decision {
     pub fn new(act: Act, entry: &Entry, reason: &str) -> Self {
-        Self { act, entry: entry.id.clone(), reason: reason.to_owned(), text: entry.fingerprint, dependants: None }
+        Self {
+            act,
+            entry: entry.id.clone(),
+            reason: reason.to_owned(),
+            text: entry.fingerprint,
+            dependants: None,
+            is_by_hand: false,
+        }
     }
 }

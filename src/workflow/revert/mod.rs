@@ -7,12 +7,12 @@ use std::sync::Arc;
 use self::undoing::Undoing;
 pub use self::undoing::Undone;
 use super::check::Gate;
-use super::checkpoint::append_cascade;
+use super::checkpoint::{append_cascade, check_deferral};
+use super::journal::{self, Journal};
 use super::project::{fresh_session, not_set_up, today};
-use super::staging::{self, Then};
-use super::{Project, index};
+use super::{Project, index, staging};
 use crate::error::{Error, Result};
-use crate::git::{Change, ObjectId, Tree};
+use crate::git::{Change, ObjectId};
 use crate::provenance::Graph;
 use crate::provenance::finding::{Finding, Rule};
 use crate::provenance::sealing::{self, Request};
@@ -36,10 +36,8 @@ pub struct Report {
 
 pub fn revert(project: &Project, revision: &str, defer: Option<&str>, commit: bool) -> Result<Report> {
     let repo = &project.repo;
-    let _lock = repo.lock()?;
-    if defer.is_some_and(|reason| !reason.contains(char::is_alphanumeric)) {
-        return Err(Error::new("--defer needs a reason").hint("say why it has to wait"));
-    }
+    let _lock = project.lock()?;
+    check_deferral(defer)?;
     let (reverted, head) = (repo.revision(revision)?, repo.tree(repo.head()?)?);
     let gate = Gate::new(project, &head, &head)?.ok_or_else(not_set_up)?;
     let (parent, tree) = (repo.first_parent(reverted)?, repo.tree(Some(reverted))?);
@@ -66,17 +64,16 @@ pub fn revert(project: &Project, revision: &str, defer: Option<&str>, commit: bo
         after: project.pair(tree, &index)?,
         head: project.pair(head, &index)?,
     };
-    repo.start_revert(reverted)?;
-    let mut report = run.stage(defer).inspect_err(|_| {
-        // The first error is the one to report, and `git status` tells of a revert that is left.
-        let _ = repo.abort_revert();
-    })?;
-    if commit && report.conflicts.is_empty() && !report.findings.iter().any(Finding::is_error) {
-        let message = format!("Revert \"{}\"\n\nThis reverts commit {reverted}.", report.subject);
-        let hint = "the revert is staged. Finish it with `git commit`, or give up with `git revert --abort`";
-        report.commit = Some(repo.commit(&message, None).map_err(|error| error.hint(hint))?);
-    }
-    Ok(report)
+    journal::run(repo, |journal| {
+        journal.revert(reverted)?;
+        let mut report = run.stage(journal, defer)?;
+        if commit && report.conflicts.is_empty() && !report.findings.iter().any(Finding::is_error) {
+            let message = format!("Revert \"{}\"\n\nThis reverts commit {reverted}.", report.subject);
+            let hint = "nothing was reverted. To make the commit yourself, pass --no-commit";
+            report.commit = Some(staging::commit(repo, journal, &message, None).map_err(|error| error.hint(hint))?);
+        }
+        Ok(report)
+    })
 }
 
 struct Run<'a> {
@@ -90,11 +87,11 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Turns what git has staged into what should be committed.
-    fn stage(&self, defer: Option<&str>) -> Result<Report> {
+    fn stage(&self, journal: &mut Journal<'_>, defer: Option<&str>) -> Result<Report> {
         let (project, repo) = (self.gate.project, &self.gate.project.repo);
         let is_init = self.before.tree.find(CONFIG)?.is_none() && self.after.tree.find(CONFIG)?.is_some();
         let keeps_setup = is_init && !self.head.sessions().is_empty();
-        self.keep_records(&self.head.tree, keeps_setup)?;
+        self.keep_records(journal, keeps_setup)?;
         let staged = project.snapshot(repo.staged()?)?;
         let (session, name) = (fresh_session()?, self.reverted.to_hex_with_len(12).to_string());
         let graphs = [&self.before, &self.after, &staged].map(|state| Graph::new(state));
@@ -110,7 +107,7 @@ impl Run<'_> {
             amend: false,
             unpinned: &unpinned,
         };
-        let write = |draft: &Draft, earlier: Option<Arc<Record>>| {
+        let mut write = |draft: &Draft, earlier: Option<Arc<Record>>| {
             if draft.blocks.is_empty() {
                 return Ok(None);
             }
@@ -119,7 +116,7 @@ impl Run<'_> {
             let gone = earlier.map(|record| (record.path.clone(), None));
             let changes: Vec<Change> =
                 gone.into_iter().chain([(sealed.record.path.clone(), Some(sealed.text.into_bytes()))]).collect();
-            staging::apply(repo, &changes, Then::Stop).map(|_| Some(sealed.record))
+            journal.stage(&changes).map(|()| Some(sealed.record))
         };
         let pending = || self.gate.pending(&project.snapshot(repo.staged()?)?);
         let (mut note, mut findings) = (write(&draft, None)?, pending()?);
@@ -144,20 +141,18 @@ impl Run<'_> {
     }
 
     /// Puts the records back as HEAD has them, and with `keeps_setup` what `init` wrote to guard them.
-    fn keep_records(&self, head: &Tree, keeps_setup: bool) -> Result<()> {
-        let repo = &self.gate.project.repo;
+    fn keep_records(&self, journal: &mut Journal<'_>, keeps_setup: bool) -> Result<()> {
+        let (repo, head) = (&self.gate.project.repo, &self.head.tree);
         let folders: &[&str] = if keeps_setup { &[".cera"] } else { &[SESSIONS, CASCADES] };
         let mut paths = [repo.staged()?.changed_paths(head)?, repo.unmerged()?].concat();
         paths.retain(|path| folders.iter().any(|folder| std::path::Path::new(path).starts_with(folder)));
         paths.sort();
         paths.dedup();
-        let apply = |changes: Vec<Change>| {
-            if changes.is_empty() { Ok(()) } else { staging::apply(repo, &changes, Then::Stop).map(drop) }
-        };
-        apply(paths.into_iter().map(|path| Ok((path.clone(), head.read(&path)?))).collect::<Result<_>>()?)?;
+        let kept = paths.into_iter().map(|path| Ok((path.clone(), head.read(&path)?)));
+        journal.stage(&kept.collect::<Result<Vec<Change>>>()?)?;
         if keeps_setup {
             let shields = formatters::shield(&repo.work()?, &repo.staged()?)?.edits;
-            apply(shields.into_iter().map(|(path, content)| (path, Some(content))).collect())?;
+            journal.stage(&shields.into_iter().map(|(path, content)| (path, Some(content))).collect::<Vec<_>>())?;
         }
         Ok(())
     }

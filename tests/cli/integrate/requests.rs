@@ -174,3 +174,27 @@ fn finishing_again_does_not_vouch_for_a_premise_that_changed_meanwhile() {
     integrate(&repo, "land").ok();
     assert_eq!(repo.standing("RP-reuse"), "sound");
 }
+
+#[test]
+fn a_link_is_pinned_when_a_command_first_sees_it() {
+    let repo = grounded();
+    integrate(&repo, "start").ok();
+    repo.write(SYNTHESIS, REUSE);
+    integrate(&repo, "inbox").ok();
+    repo.revise("S01", "is low", "is high", &["--defer", "Later"]).ok();
+    assert_eq!(refusal(&repo, "finish --reason Recurs"), ["cascade-due RP-reuse ASM-S01-001"]);
+}
+
+#[test]
+fn a_reason_explains_new_edits_or_else_corrects_the_last_one() {
+    let repo = grounded();
+    integrate(&repo, "promote ASM-S01-001 --as load --reason Central").ok();
+    repo.write(SYNTHESIS, REUSE);
+    finish(&repo, "--reason Recurs");
+    repo.write(".cera/integration/entries/OQ-when.md", "# OQ-when: When to move?\n- Derives from: ASM-S01-001\n");
+    finish(&repo, "--reason Mistyped");
+    let log = crate::curating::log_text(&repo, &finish(&repo, "--reason Unsettled"));
+    for line in ["ASM-load, from ASM-S01-001: Central", "RP-reuse: Recurs", "OQ-when: Unsettled"] {
+        assert!(log.contains(line) && !log.contains("Mistyped"), "{log}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Giving a claim a name in the index, and taking in what sessions have since said of it.
 
-use super::{Step, considering, credited};
+use super::{Decision, Step, considering, credited};
 use crate::error::{Error, Result};
 use crate::provenance::finding::{Finding, Rule, listed};
 use crate::provenance::{Claim, State, Version};
@@ -21,6 +21,16 @@ impl Step<'_> {
             return self.promote_anew(claim, &origin, asked);
         };
         let id = &promoted.entry.id;
+        // The same command again, as after a `promote --land` that was interrupted, has nothing to add.
+        let is_this = |one: &&Decision| one.entry == *id && one.reason == self.reason;
+        if let Some(act) = self.said.decisions.iter().rfind(is_this).map(|one| one.act)
+            && matches!(act, Act::Promoted | Act::Updated)
+            && asked.as_ref().is_none_or(|asked| asked == id)
+            && !self.graph.is_behind(claim)
+        {
+            self.deed(act, id, "by this integration already".to_owned(), Some(index_path(id)));
+            return Ok(());
+        }
         let successors = self.graph.speakers(&claim.target()).into_iter().filter(|other| *other != claim.id);
         let mut successors: Vec<_> = successors.filter_map(|other| self.graph.claim(&other)).collect();
         successors.retain(|other| other.promoted.is_none() && other.in_session().is_some());
