@@ -10,6 +10,8 @@ mod distill;
 mod drafts;
 mod eips;
 mod export;
+#[cfg(unix)]
+mod faults;
 mod files;
 #[cfg(unix)]
 mod forge;
