@@ -9,6 +9,7 @@ mod disk;
 mod error;
 mod git;
 mod mcp;
+mod progress;
 mod provenance;
 mod recall;
 mod record;

@@ -32,6 +32,7 @@ mod walk;
 mod why;
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -39,6 +40,7 @@ use clap::{Parser, Subcommand};
 
 use self::context::{Context, Format, Outcome};
 use crate::error::{Error, Result};
+use crate::progress;
 
 /// Keep a project's reasoning in git, and learn when a conclusion's premises change.
 #[derive(Parser)]
@@ -175,6 +177,9 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
         Ok(cli) => {
             let format = if cli.json { Format::Json } else { cli.format.unwrap_or_default() };
             let context = Context::new(cli.dir, format);
+            if format != Format::Json && std::io::stderr().is_terminal() {
+                progress::allow();
+            }
             let result = match cli.format.filter(|named| *named != format) {
                 Some(named) => {
                     Err(Error::new(format!("--json contradicts --format {}", named.name())).hint("give one"))

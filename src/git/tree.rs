@@ -1,6 +1,5 @@
 //! One view of the files: a commit, the staging area, or the work tree.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,11 +8,15 @@ use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode, Stage};
 use gix::objs::tree::EntryKind;
 use gix::objs::{CommitRefIter, TreeRefIter};
+use rayon::prelude::*;
 
 use super::{ObjectId, Repo};
 use crate::anchor::{Atlas, Files, Sort};
 use crate::disk;
 use crate::error::{At, Error, Result};
+
+/// Fewer files are quicker to look at one by one.
+const WORTH_THREADS: usize = 500;
 
 #[derive(Clone)]
 pub struct Tree {
@@ -159,18 +162,22 @@ impl Tree {
             Source::Staged(index) => self.list_staged(index, &prefix, &mut out, |_| true)?,
             Source::Work(index, root) => {
                 self.list_staged(index, &prefix, &mut out, |entry| entry.flags.contains(Flags::SKIP_WORKTREE))?;
-                let mut all: BTreeMap<String, Listed> = out.into_iter().map(|file| (file.path.clone(), file)).collect();
                 let paths: Vec<String> = if folder.is_empty() {
                     index.entries().iter().map(|entry| entry.path(index).to_string()).collect()
                 } else {
                     walk_disk(root, folder)?
                 };
-                let found = paths
-                    .into_iter()
-                    .filter_map(|path| on_disk(index, root, &path))
-                    .filter(|file| file.sort != Sort::Folder);
-                all.extend(found.map(|file| (file.path.clone(), file)));
-                out = all.into_values().collect();
+                let look = |path: &String| on_disk(index, root, path).filter(|file| file.sort != Sort::Folder);
+                let hidden = std::mem::take(&mut out);
+                if paths.len() < WORTH_THREADS {
+                    out.extend(paths.iter().filter_map(look));
+                } else {
+                    out.par_extend(paths.par_iter().filter_map(look));
+                }
+                // The sort is stable, so what is on the disk wins.
+                out.extend(hidden);
+                out.sort_by(|a, b| a.path.cmp(&b.path));
+                out.dedup_by(|a, b| a.path == b.path);
             }
         }
         Ok(out)

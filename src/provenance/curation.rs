@@ -92,7 +92,7 @@ fn sources(graph: &Graph<'_>, record: &Record) -> Vec<Finding> {
 /// The origin, as it stood at the checkpoint that an index entry says was last considered.
 pub fn considered(graph: &Graph<'_>, record: &Record, origin: &EntryId) -> Option<Version> {
     let session = graph.home(origin);
-    let version = session.version(session.find(record.front.origin_checkpoint.as_ref()?)?, origin)?;
+    let version = Version::of(session.find(record.front.origin_checkpoint.as_ref()?)?, origin)?;
     (Some(version.text) == record.front.origin_text).then_some(version)
 }
 

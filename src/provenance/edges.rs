@@ -1,8 +1,9 @@
 //! What a claim depends on, and whether someone has vouched for each link.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::facts::Key;
 use super::graph::{Bearing, Claim, Graph};
@@ -63,6 +64,12 @@ pub enum Cover {
 pub struct Bound {
     pub record: Arc<Record>,
     at: usize,
+}
+
+impl Bound {
+    fn is_on(&self, edge: &Edge) -> bool {
+        self.link == edge.link && self.premise == edge.premise
+    }
 }
 
 impl std::ops::Deref for Bound {
@@ -221,11 +228,7 @@ impl Graph<'_> {
 
     /// The bindings of `id` on the same link as `edge`.
     pub fn bindings_on(&self, id: &EntryId, edge: &Edge) -> Vec<Bound> {
-        self.bindings(id)
-            .iter()
-            .filter(|bound| bound.link == edge.link && bound.premise == edge.premise)
-            .cloned()
-            .collect()
+        self.bindings(id).iter().filter(|bound| bound.is_on(edge)).cloned().collect()
     }
 
     /// The edges of a live claim, each with its cover.
@@ -282,9 +285,11 @@ impl Graph<'_> {
         if matches!((&edge.premise, form.as_slice()), (Target::Source(_), [(only, _)]) if *only == edge.premise) {
             return true;
         }
-        let (mut queue, mut seen) = (vec![(id.clone(), text)], HashSet::new());
-        while let Some((id, text)) = queue.pop() {
-            for bound in self.bindings_on(&id, edge).iter().filter(|bound| bound.text == text && bound.form == *form) {
+        let (mut first, mut queue, mut seen) = (Some((id.clone(), text)), Vec::new(), HashSet::default());
+        while let Some((id, text)) = first.take().or_else(|| queue.pop()) {
+            let bindings = self.bindings(&id);
+            for bound in bindings.iter().filter(|bound| bound.is_on(edge) && bound.text == text && bound.form == *form)
+            {
                 let earlier = bound.after.as_ref().filter(|(other, was)| (other, *was) != (&id, text));
                 match (bound.verdict.as_ref().map(|verdict| verdict.impact), earlier) {
                     (Some(Impact::None | Impact::Wording), _) | (Some(Impact::Logical), Some(_)) => return true,
@@ -312,7 +317,7 @@ impl Graph<'_> {
         }
         // A log holds no entries; the gate checks its pins against the index that it changed.
         let Some(name) = bound.record.checkpoint() else { return true };
-        let session = self.session(name.session().as_str());
+        let session = self.session(name.session_name());
         let parents: Vec<_> = session.parents(&bound.record).collect();
         let is_new = |declarer: &EntryId, declares: &dyn Fn(LinkType, &Target) -> bool| {
             let Some(entry) = bound.record.entry(declarer) else { return false };

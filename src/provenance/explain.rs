@@ -10,8 +10,8 @@ use crate::record::id::EntryId;
 use crate::record::seal::{Dependence, Form};
 use crate::record::vocabulary::{Impact, LinkType, WITHDRAWN};
 
-/// The count of entries in doubt stops here.
-pub const DOUBT_CAP: usize = 1_000;
+/// The count of entries in doubt stops here. Each may cost the reading of a record, in a commit hook.
+pub const DOUBT_CAP: usize = 100;
 
 /// The reader's view of a due or deferred link.
 #[derive(Clone, Debug)]

@@ -22,6 +22,9 @@ pub trait Facts: Sync {
     fn records(&self) -> Vec<Arc<Record>>;
 
     fn files(&self) -> &dyn Files;
+
+    /// Says that these groups and mentions are about to be asked for, so that they may be read side by side.
+    fn expect(&self, _groups: &[&str], _keys: &[Key]) {}
 }
 
 /// Something that a record may mention. The hash is stable within one build only.
@@ -147,5 +150,9 @@ impl Facts for Overlay<'_> {
 
     fn files(&self) -> &dyn Files {
         self.below.files()
+    }
+
+    fn expect(&self, groups: &[&str], keys: &[Key]) {
+        self.below.expect(groups, keys);
     }
 }

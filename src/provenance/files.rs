@@ -73,6 +73,11 @@ impl Graph<'_> {
         self.located(edge).map(|found| (edge.premise.clone(), found.text)).into_iter().collect()
     }
 
+    /// All that a claim's findings take from files.
+    pub(super) fn cited_forms(&self, id: &EntryId) -> Vec<Form> {
+        self.edges(id).iter().filter(|edge| edge.premise.file().is_some()).map(|edge| self.file_form(edge)).collect()
+    }
+
     /// The turn of the next binding on an edge.
     pub(super) fn next_turn(&self, edge: &Edge) -> u32 {
         self.bindings_on(&edge.entry, edge).iter().map(turn).max().unwrap_or(0).saturating_add(1)
@@ -80,6 +85,8 @@ impl Graph<'_> {
 
     /// The claims whose cited text may be in this file: by its name, or by the lines that it holds.
     pub(super) fn possible_citers(&self, path: &str, lines: &BTreeSet<u32>) -> BTreeSet<EntryId> {
+        let keys: Vec<Key> = lines.iter().copied().map(Key::marks).chain([Key::cites_file(path)]).collect();
+        self.facts.expect(&[], &keys);
         let mut ids = BTreeSet::new();
         let names_it = |target: &Target| matches!(target, Target::File(citation) if &*citation.path == path);
         for record in self.facts.mentions(Key::cites_file(path)) {

@@ -5,7 +5,8 @@
 //! and is the oracle that the tests hold this shortcut to.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::audit::{self, link_dropped, pin_moved};
 use super::edges::{Cover, Edge};
@@ -15,6 +16,7 @@ use super::graph::Graph;
 use super::redaction;
 use super::standing::{self, Grounds};
 use crate::anchor;
+use crate::progress::Task;
 use crate::record::Record;
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
@@ -23,6 +25,10 @@ use crate::record::vocabulary::LinkType;
 
 /// A smaller share would cost more in repeated work than it saves.
 const RECORDS_PER_THREAD: usize = 250;
+/// Each thread works out the premises that it meets for itself, so memory grows with their number.
+const MOST_THREADS: usize = 4;
+/// The records that are audited together: few enough to stay in the processor's cache.
+const BATCH: usize = 50;
 
 /// How two states differ. A record that changed in place is in both lists.
 #[derive(Default)]
@@ -35,24 +41,31 @@ pub struct Delta {
 
 /// All that is wrong with a state.
 pub fn everything(graph: &Graph<'_>) -> Vec<Finding> {
-    let records = graph.facts.records();
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(records.len() / RECORDS_PER_THREAD);
-    let (mut findings, grounds) = if threads < 2 {
-        audit_share(graph, &records)
-    } else {
-        // Each thread remembers its own answers. They are not rayon's, which the store uses while it holds a lock.
-        let facts = graph.facts;
-        std::thread::scope(|scope| {
-            let shares = records.chunks(records.len().div_ceil(threads));
-            let running: Vec<_> =
-                shares.map(|share| scope.spawn(move || audit_share(&Graph::new(facts), share))).collect();
-            let done = running
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            let (findings, grounds): (Vec<_>, Vec<_>) = done.unzip();
-            (findings.into_iter().flatten().collect(), grounds.into_iter().flatten().collect())
-        })
+    let (facts, records) = (graph.facts, graph.facts.records());
+    let (task, taken) = (Task::new("Checking", records.len()), AtomicUsize::new(0));
+    let batches: Vec<_> = records.chunks(BATCH).map(|batch| (batch, OnceLock::new())).collect();
+    let work = |graph: &Graph<'_>| {
+        while let Some((batch, result)) = batches.get(taken.fetch_add(1, Ordering::Relaxed)) {
+            result.get_or_init(|| audit_batch(graph, batch));
+            graph.forget_links();
+            task.advance(batch.len());
+        }
     };
+    // Each thread remembers its own answers. They are not rayon's, which the store uses while it holds a lock.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(records.len() / RECORDS_PER_THREAD);
+    std::thread::scope(|scope| {
+        if threads < 2 {
+            return work(graph);
+        }
+        for _ in 0..threads.min(MOST_THREADS) {
+            scope.spawn(|| work(&Graph::new(facts)));
+        }
+    });
+    let (mut findings, mut grounds) = (Vec::new(), Vec::new());
+    for (found, resting) in batches.into_iter().filter_map(|(_, result)| result.into_inner()) {
+        findings.extend(found);
+        grounds.extend(resting);
+    }
     let redacted = records.iter().filter(|record| !record.redactions.is_empty());
     findings.extend(redacted.flat_map(|record| redaction::forged(None, graph, record)));
     graph.audit_cycles(&standing::rings(&grounds).concat(), &mut findings);
@@ -60,7 +73,7 @@ pub fn everything(graph: &Graph<'_>) -> Vec<Finding> {
 }
 
 /// The findings of some records' sessions and claims, and what each live claim rests on.
-fn audit_share(graph: &Graph<'_>, records: &[Arc<Record>]) -> (Vec<Finding>, Vec<Grounds>) {
+fn audit_batch(graph: &Graph<'_>, records: &[Arc<Record>]) -> (Vec<Finding>, Vec<Grounds>) {
     let mut scope = Scope::default();
     for record in records {
         scope.sessions.extend(record.checkpoint().map(|name| name.session().to_string()));
@@ -159,7 +172,8 @@ impl Scope {
         }
         for path in &delta.files {
             let lines = [base, head].iter().flat_map(|graph| anchor::lines_of(graph.facts.files(), path)).collect();
-            scope.claims.extend(head.possible_citers(path, &lines));
+            let citers = head.possible_citers(path, &lines).into_iter();
+            scope.claims.extend(citers.filter(|id| base.cited_forms(id) != head.cited_forms(id)));
         }
         // A new checkpoint changes which of the session's others speak.
         for name in &scope.sessions {

@@ -1,11 +1,11 @@
 //! Claims, and what speaks for each of them today.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use smol_str::SmolStr;
 
 use super::edges::{Bound, Cover, Edge};
 use super::facts::{Facts, Key};
@@ -34,6 +34,7 @@ pub struct Claim {
     /// Its versions in the latest checkpoints of its session, and its index entries.
     pub latest: Vec<Version>,
     pub promoted: Option<Version>,
+    is_live: OnceCell<bool>,
 }
 
 impl Claim {
@@ -99,9 +100,10 @@ impl<K: Eq + Hash + Clone, V: Clone> Memo<K, V> {
 /// The rules, applied to one state of the store.
 pub struct Graph<'a> {
     pub facts: &'a dyn Facts,
-    sessions: Memo<Arc<str>, Rc<Session>>,
+    sessions: Memo<SmolStr, Rc<Session>>,
     claims: Memo<EntryId, Option<Rc<Claim>>>,
     bearings: Memo<Target, Rc<[Bearing]>>,
+    no_bearings: Rc<[Bearing]>,
     forms: Memo<Target, Option<Rc<Form>>>,
     pub(super) edges: Memo<EntryId, Rc<[Edge]>>,
     pub(super) covers: Memo<EntryId, Rc<[(Edge, Cover)]>>,
@@ -118,6 +120,7 @@ impl<'a> Graph<'a> {
             sessions: Memo::default(),
             claims: Memo::default(),
             bearings: Memo::default(),
+            no_bearings: Rc::new([]),
             forms: Memo::default(),
             edges: Memo::default(),
             covers: Memo::default(),
@@ -128,13 +131,20 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Frees what is known of each claim's own links, which an audit needs only once.
+    pub(super) fn forget_links(&self) {
+        self.edges.0.borrow_mut().clear();
+        self.covers.0.borrow_mut().clear();
+        self.bindings.0.borrow_mut().clear();
+    }
+
     /// The session, or the index entry, with this name. It is empty if there is none.
     pub fn session(&self, name: &str) -> Rc<Session> {
         self.sessions.or(&name.into(), || Rc::new(Session::new(self.facts.group(name))))
     }
 
     pub fn home(&self, id: &EntryId) -> Rc<Session> {
-        self.session(id.session_name().unwrap_or(id.as_str()))
+        self.session(id.group())
     }
 
     /// Every entry ID, sessions by date and then the index. A promoted claim has two.
@@ -162,8 +172,10 @@ impl<'a> Graph<'a> {
     }
 
     pub fn claim(&self, id: &EntryId) -> Option<Rc<Claim>> {
-        let id = self.claim_id(id);
-        self.claims.or(&id, || self.assemble(&id).map(Rc::new))
+        self.claims.or(id, || match self.claim_id(id) {
+            origin if origin != *id => self.claim(&origin),
+            _ => self.assemble(id).map(Rc::new),
+        })
     }
 
     fn assemble(&self, id: &EntryId) -> Option<Claim> {
@@ -179,7 +191,7 @@ impl<'a> Graph<'a> {
             }
             latest.push(promoted.clone());
         }
-        (!texts.is_empty()).then(|| Claim { id: id.clone(), texts, latest, promoted })
+        (!texts.is_empty()).then(|| Claim { id: id.clone(), texts, latest, promoted, is_live: OnceCell::new() })
     }
 
     /// The index entries whose origin is `id`, by name. There should be at most one.
@@ -215,7 +227,7 @@ impl<'a> Graph<'a> {
             }
             found.sort_by(|a, b| (&a.from, a.kind).cmp(&(&b.from, b.kind)));
             found.dedup_by(|a, b| (&a.from, a.kind) == (&b.from, b.kind));
-            found.into()
+            if found.is_empty() { self.no_bearings.clone() } else { found.into() }
         })
     }
 
@@ -264,7 +276,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn is_live(&self, id: &EntryId) -> bool {
-        self.claim(id).is_some_and(|claim| self.state(&claim.target()) == State::Live)
+        self.claim(id).is_some_and(|claim| *claim.is_live.get_or_init(|| self.state(&claim.target()) == State::Live))
     }
 
     fn is_withdrawn(&self, target: &Target) -> bool {
@@ -308,6 +320,7 @@ impl<'a> Graph<'a> {
             }
             form.sort();
             form.dedup();
+            form.shrink_to_fit();
             Some(Rc::new(form))
         })
     }

@@ -22,8 +22,9 @@ pub fn only_blanks(old: &Record, new: &Record) -> bool {
     let Some(marks) = new.redactions.get(old.redactions.len()..).filter(|marks| !marks.is_empty()) else {
         return false;
     };
-    let Some((body, seal)) = seal::split(&new.text) else { return false };
-    let (old_body, old_seal) = seal::split(&old.text).unwrap_or((&old.text, ""));
+    let (old_text, new_text) = (old.text(), new.text());
+    let Some((body, seal)) = seal::split(&new_text) else { return false };
+    let (old_body, old_seal) = seal::split(&old_text).unwrap_or((&old_text, ""));
     let is_true = |mark: &Redaction| mark.texts.iter().all(|(id, text)| old.text_of(id) == Some(*text));
     !old.is_edited()
         && !new.is_edited()

@@ -17,6 +17,13 @@ pub struct Version {
     pub text: Fingerprint,
 }
 
+impl Version {
+    pub fn of(record: &Arc<Record>, id: &EntryId) -> Option<Self> {
+        let entry = record.entry(id)?;
+        Some(Self { record: record.clone(), entry: entry.clone(), text: record.fingerprint_of(entry) })
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Session {
     /// Oldest first. For an index entry, its one file.
@@ -27,6 +34,9 @@ pub struct Session {
 
 impl Session {
     pub fn new(mut checkpoints: Vec<Arc<Record>>) -> Self {
+        if checkpoints.len() < 2 && checkpoints.iter().all(|record| record.front.continues.is_empty()) {
+            return Self { heads: checkpoints.clone(), checkpoints };
+        }
         checkpoints.sort_by_cached_key(|record| {
             (record.checkpoint().map(|name| (name.version(), name.clone())), record.path.clone())
         });
@@ -50,12 +60,7 @@ impl Session {
 
     /// Every version of an entry, oldest first.
     pub fn history(&self, id: &EntryId) -> Vec<Version> {
-        self.checkpoints.iter().filter_map(|record| self.version(record, id)).collect()
-    }
-
-    #[expect(clippy::unused_self, reason = "a version is asked of its session")]
-    pub fn version(&self, record: &Arc<Record>, id: &EntryId) -> Option<Version> {
-        Some(Version { record: record.clone(), entry: record.entry(id)?.clone(), text: record.text_of(id)? })
+        self.checkpoints.iter().filter_map(|record| Version::of(record, id)).collect()
     }
 
     /// The fingerprints that these entries keep, because they repeat text that was blanked.
@@ -72,7 +77,8 @@ impl Session {
 
     /// The versions of an entry in the heads; failing that, the last one before it was dropped.
     pub fn latest(&self, id: &EntryId) -> Vec<Version> {
-        let mut found: Vec<Version> = self.heads.iter().filter_map(|head| self.version(head, id)).collect();
+        let mut found = Vec::with_capacity(self.heads.len());
+        found.extend(self.heads.iter().filter_map(|head| Version::of(head, id)));
         if found.is_empty() {
             found.extend(self.history(id).pop());
         }
@@ -81,11 +87,14 @@ impl Session {
 
     /// The distinct texts among `latest`, less one that its branch left as it was at the fork.
     pub fn rivals(&self, id: &EntryId, latest: &[Version]) -> Vec<Version> {
+        if latest.len() < 2 {
+            return latest.to_vec();
+        }
         let mut seen = HashSet::new();
         let mut texts: Vec<Version> =
             latest.iter().rev().filter(|version| seen.insert(version.text)).cloned().collect();
         if texts.len() > 1
-            && let Some(at_fork) = self.fork().and_then(|fork| self.version(fork, id))
+            && let Some(at_fork) = self.fork().and_then(|fork| Version::of(fork, id))
         {
             texts.retain(|version| version.text != at_fork.text);
         }

@@ -7,11 +7,15 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::edges::{Cover, Edge};
+use super::facts::Key;
 use super::graph::{Claim, Graph, State};
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
 use crate::record::seal::Dependence;
-use crate::record::vocabulary::words;
+use crate::record::vocabulary::{LinkType, words};
+
+/// How many claims' dependants are read at once. A walk that stops early wastes no more than that.
+const READ_AHEAD: usize = 16;
 
 words! {
     /// How far a live entry can be relied on.
@@ -111,26 +115,34 @@ impl Graph<'_> {
 
     /// A claim at or above this one whose own links are not all settled.
     pub fn doubt(&self, id: &EntryId) -> Option<EntryId> {
-        if let Some(known) = self.doubts.get(id) {
-            return known;
-        }
+        self.doubts.get(id).unwrap_or_else(|| {
+            self.judge_upstream(std::slice::from_ref(id));
+            self.doubts.get(id).flatten()
+        })
+    }
+
+    /// Finds the doubts of many claims at once, which is quicker than asking for each.
+    pub fn judge_upstream(&self, ids: &[EntryId]) {
         // Gather all that is upstream and unjudged, then let doubt run down. Cycles need no care this way.
-        let mut below: HashMap<EntryId, Vec<EntryId>> = HashMap::from_iter([(id.clone(), Vec::new())]);
-        let (mut queue, mut doubted) = (VecDeque::from([id.clone()]), VecDeque::new());
-        while let Some(next) = queue.pop_front() {
-            match self.doubts.get(&next) {
-                Some(known) => doubted.extend(known.map(|cause| (next, cause))),
-                None if self.worst_cover(&next) != Cover::Settled => {
-                    self.doubts.set(next.clone(), Some(next.clone()));
-                    doubted.push_back((next.clone(), next));
-                }
-                None => {
-                    self.doubts.set(next.clone(), None);
-                    for premise in self.premises(&next) {
-                        if !below.contains_key(&premise) {
-                            queue.push_back(premise.clone());
+        let mut below: HashMap<EntryId, Vec<EntryId>> = ids.iter().map(|id| (id.clone(), Vec::new())).collect();
+        let (mut level, mut doubted) = (ids.to_vec(), VecDeque::new());
+        while !level.is_empty() {
+            self.expect_premises(&level);
+            for next in std::mem::take(&mut level) {
+                match self.doubts.get(&next) {
+                    Some(known) => doubted.extend(known.map(|cause| (next, cause))),
+                    None if self.worst_cover(&next) != Cover::Settled => {
+                        self.doubts.set(next.clone(), Some(next.clone()));
+                        doubted.push_back((next.clone(), next));
+                    }
+                    None => {
+                        self.doubts.set(next.clone(), None);
+                        for premise in self.premises(&next) {
+                            if !below.contains_key(&premise) {
+                                level.push(premise.clone());
+                            }
+                            below.entry(premise).or_default().push(next.clone());
                         }
-                        below.entry(premise).or_default().push(next.clone());
                     }
                 }
             }
@@ -143,7 +155,15 @@ impl Graph<'_> {
                 }
             }
         }
-        self.doubts.get(id).flatten()
+    }
+
+    fn expect_premises(&self, ids: &[EntryId]) {
+        let claims: Vec<_> =
+            ids.iter().filter(|id| self.doubts.get(id).is_none()).filter_map(|id| self.claim(id)).collect();
+        let links =
+            claims.iter().flat_map(|claim| claim.links()).filter(|(link, _)| link.kind == LinkType::DerivesFrom);
+        let groups: Vec<&str> = links.filter_map(|(link, _)| link.target.entry()).map(EntryId::group).collect();
+        self.facts.expect(&groups, &[]);
     }
 
     /// One step from a canonical target: each edge, with what it leads to.
@@ -176,8 +196,13 @@ impl Graph<'_> {
     pub fn downstream(&self, starts: &[EntryId], limit: usize) -> Vec<EntryId> {
         let mut seen: HashSet<EntryId> = starts.iter().cloned().collect();
         let mut order = starts.to_vec();
-        let mut at = 0;
+        let (mut at, mut expected) = (0, 0);
         while at < order.len() && order.len() - starts.len() < limit {
+            if at == expected {
+                expected = order.len().min(at + READ_AHEAD);
+                let keys: Vec<Key> = order[at..expected].iter().map(|id| Key::cites(&id.clone().into())).collect();
+                self.facts.expect(&[], &keys);
+            }
             let edges = self.dependants(&order[at].clone().into());
             order.extend(edges.iter().map(|edge| edge.entry.clone()).filter(|id| seen.insert(id.clone())));
             at += 1;

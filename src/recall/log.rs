@@ -51,7 +51,7 @@ pub(super) fn history(graph: &Graph<'_>, card: Card) -> Report {
     let mut revisions = Vec::new();
     for version in session.history(&id).into_iter().filter(|version| !version.record.is_on_index()) {
         let parents: Vec<Version> =
-            session.parents(&version.record).filter_map(|parent| session.version(parent, &id)).collect();
+            session.parents(&version.record).filter_map(|parent| Version::of(parent, &id)).collect();
         if !parents.iter().any(|parent| parent.text == version.text && parent.entry.links == version.entry.links) {
             revisions.push(Revision::of(version, parents.last()));
         }

@@ -139,7 +139,8 @@ impl Blanker {
 
     /// A record's file after the redaction, or `None` if it has nothing to blank.
     pub fn redact(&self, record: &Record, reason: &str, by: &str) -> Option<String> {
-        let (body, seal) = seal::split(&record.text).unwrap_or((&record.text, ""));
+        let text = record.text();
+        let (body, seal) = seal::split(&text).unwrap_or((&text, ""));
         let (new_body, new_seal) = (self.blank(body), seal.lines().map(|line| self.line(line)).collect::<String>());
         if new_body == body && new_seal == seal {
             return None;

@@ -1,9 +1,9 @@
 //! Names for sessions, checkpoints and entries.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use super::vocabulary::Kind;
 
@@ -15,7 +15,7 @@ macro_rules! name_type {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(try_from = "String")]
-        pub struct $name(Arc<str>);
+        pub struct $name(SmolStr);
 
         impl $name {
             pub fn as_str(&self) -> &str {
@@ -55,6 +55,12 @@ name_type!(
     "a full entry ID"
 );
 
+/// Splits at the first hyphen. On so short a text, `split_once` takes several times as long.
+fn at_hyphen(text: &str) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == b'-')?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 fn is_session(text: &str) -> bool {
     let bytes = text.as_bytes();
     (2..=13).contains(&bytes.len())
@@ -92,8 +98,8 @@ impl CheckpointId {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let (session, rest) = text.split_once("-V")?;
-        let (version, hash) = rest.split_once('-')?;
+        let (session, rest) = at_hyphen(text)?;
+        let (version, hash) = at_hyphen(rest.strip_prefix('V')?)?;
         let valid = is_session(session) && padded(version, 2).is_some() && super::digest::is_name_hash(hash);
         valid.then(|| Self(text.into()))
     }
@@ -103,7 +109,11 @@ impl CheckpointId {
     }
 
     pub fn session(&self) -> SessionId {
-        SessionId(self.part(0).into())
+        SessionId(self.session_name().into())
+    }
+
+    pub fn session_name(&self) -> &str {
+        at_hyphen(&self.0).expect("parsing checked the session").0
     }
 
     pub fn version(&self) -> u32 {
@@ -122,9 +132,9 @@ impl EntryId {
 
     pub fn parse(text: &str) -> Option<Self> {
         let valid = PAGES.contains(&text)
-            || text.split_once('-').is_some_and(|(kind, rest)| {
+            || at_hyphen(text).is_some_and(|(kind, rest)| {
                 Kind::from_prefix(kind).is_some()
-                    && match rest.split_once('-') {
+                    && match at_hyphen(rest) {
                         Some((session, number)) if is_session(session) && is_digits(number) => {
                             padded(number, 3).is_some()
                         }
@@ -136,13 +146,18 @@ impl EntryId {
 
     /// `None` for a page of the index.
     pub fn kind(&self) -> Option<Kind> {
-        Kind::from_prefix(self.0.split_once('-')?.0)
+        Kind::from_prefix(at_hyphen(&self.0)?.0)
     }
 
     /// The session's name, or `None` for anything that lives on the index.
     pub fn session_name(&self) -> Option<&str> {
-        let (session, number) = self.0.split_once('-')?.1.split_once('-')?;
+        let (session, number) = at_hyphen(at_hyphen(&self.0)?.1)?;
         (is_session(session) && is_digits(number)).then_some(session)
+    }
+
+    /// The name under which a store finds it: its session's, or its own.
+    pub fn group(&self) -> &str {
+        self.session_name().unwrap_or(self.as_str())
     }
 
     pub fn session(&self) -> Option<SessionId> {

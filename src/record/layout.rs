@@ -66,7 +66,7 @@ impl Role {
     pub fn group(&self) -> Option<&str> {
         match self {
             Self::IndexEntry(id) | Self::Page(id) => Some(id.as_str()),
-            other => other.checkpoint()?.as_str().split('-').next(),
+            other => other.checkpoint().map(CheckpointId::session_name),
         }
     }
 }

@@ -21,6 +21,7 @@ pub mod suggest;
 pub mod terms;
 pub mod vocabulary;
 
+use std::fmt;
 use std::sync::Arc;
 
 use self::entry::{Entry, Target};
@@ -46,12 +47,23 @@ pub struct Record {
     pub splits: Vec<(EntryId, Target)>,
     pub redactions: Vec<Redaction>,
     pub flaws: Vec<Flaw>,
-    /// The file with LF line ends, against which a redaction is checked.
-    pub text: Box<str>,
+    text: Text,
     /// The hash of the text as it was read.
     pub hash: String,
-    /// Positions in `blocks` of the entries, sorted by ID.
-    by_id: Vec<usize>,
+    /// The entries, sorted.
+    by_id: Vec<(EntryId, Arc<Entry>)>,
+}
+
+/// A whole file. Only redaction needs it, and a large store cannot afford to keep them all.
+enum Text {
+    Kept(Box<str>),
+    Elsewhere(Box<dyn Fn() -> Vec<u8> + Send + Sync>),
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -126,14 +138,37 @@ impl Record {
     }
 
     pub fn entry(&self, id: &EntryId) -> Option<&Arc<Entry>> {
-        let at = self.by_id.binary_search_by_key(&Some(id), |at| self.blocks[*at].entry().map(|entry| &entry.id));
-        self.blocks[self.by_id[at.ok()?]].entry()
+        // Most records are small, and scanning them touches memory in order.
+        let found = if self.by_id.len() <= 16 {
+            self.by_id.iter().position(|(known, _)| known == id)
+        } else {
+            self.by_id.binary_search_by_key(&id, |(known, _)| known).ok()
+        };
+        Some(&self.by_id[found?].1)
+    }
+
+    /// The file with LF line ends, against which a redaction is checked.
+    pub fn text(&self) -> String {
+        match &self.text {
+            Text::Kept(text) => text.to_string(),
+            Text::Elsewhere(fetch) => Self::read(&self.path, &fetch()).text(),
+        }
+    }
+
+    /// Frees the file's text. `fetch` gives the bytes that it was read from.
+    pub fn let_go_of_text(&mut self, fetch: impl Fn() -> Vec<u8> + Send + Sync + 'static) {
+        self.text = Text::Elsewhere(Box::new(fetch));
     }
 
     /// An entry's fingerprint, or the one that it had before this file was redacted.
     pub fn text_of(&self, id: &EntryId) -> Option<fingerprint::Fingerprint> {
-        let own = self.entry(id)?.fingerprint;
-        Some(self.redactions.iter().find_map(|redaction| redaction.texts.get(id).copied()).unwrap_or(own))
+        self.entry(id).map(|entry| self.fingerprint_of(entry))
+    }
+
+    /// The same, for one of this record's entries.
+    pub fn fingerprint_of(&self, entry: &Entry) -> fingerprint::Fingerprint {
+        let kept = self.redactions.iter().find_map(|redaction| redaction.texts.get(&entry.id).copied());
+        kept.unwrap_or(entry.fingerprint)
     }
 
     pub fn checkpoint(&self) -> Option<&CheckpointId> {

@@ -47,6 +47,19 @@ pub struct Binding {
     pub cited: Option<Box<Cited>>,
 }
 
+impl Binding {
+    /// Whether it holds only IDs of session entries, and hashes.
+    pub(super) fn is_wordless(&self) -> bool {
+        let is_plain = |id: &EntryId| id.session_name().is_some();
+        let mut targets = self.form.iter().map(|(member, _)| member).chain([&self.premise]);
+        self.verdict.is_none()
+            && self.cited.is_none()
+            && is_plain(&self.entry)
+            && self.after.iter().all(|(id, _)| is_plain(id))
+            && targets.all(|target| target.entry().is_some_and(is_plain))
+    }
+}
+
 /// The judgement that makes a binding a cascade entry.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -12,7 +12,7 @@ use super::layout::Role;
 use super::lines::{self, Line, Scanner};
 use super::seal::{self, SealLine};
 use super::vocabulary::LinkType;
-use super::{Block, Flaw, MAX_FILE_BYTES, Problem, Record, Section, mentions, secrets};
+use super::{Block, Flaw, MAX_FILE_BYTES, Problem, Record, Section, Text, mentions, secrets};
 
 impl Record {
     /// Reads the file at `path`. What cannot be read is left out and noted in `flaws`.
@@ -28,7 +28,7 @@ impl Record {
             splits: Vec::new(),
             redactions: Vec::new(),
             flaws: Vec::new(),
-            text: Box::default(),
+            text: Text::Kept(Box::default()),
             hash: String::new(),
             by_id: Vec::new(),
         };
@@ -54,7 +54,7 @@ impl Record {
     }
 
     fn read_text(&mut self, text: &str) {
-        (self.text, self.hash) = (text.into(), name_hash(text));
+        (self.text, self.hash) = (Text::Kept(text.into()), name_hash(text));
         let parts = front::split(text);
         match parts.map(|(toml, _)| Front::parse(toml)) {
             Some(Err(FrontError::Newer(format))) => return self.flaws.push(Flaw::Newer(format)),
@@ -65,7 +65,8 @@ impl Record {
         }
         let rest = parts.map_or(text, |(_, rest)| rest);
         let first_line = line_of(text, rest);
-        let (body, seal) = seal::split(rest).unwrap_or((rest, ""));
+        let halves = seal::split(rest);
+        let (body, seal) = halves.unwrap_or((rest, ""));
         let redacted_hash = self.read_seal(text, seal);
         match self.role.clone() {
             Role::Page(id) => self.read_page(id, body, first_line),
@@ -75,10 +76,16 @@ impl Record {
         if self.role.hash().is_some_and(|promised| !redacted_hash.unwrap_or(promised == self.hash)) {
             // Whatever else is wrong with an edited file, the cure is to put it back.
             self.flaws = vec![Flaw::Edited];
-        } else if self.role.hash().is_some() && seal::split(rest).is_none() {
+        } else if self.role.hash().is_some() && halves.is_none() {
             self.flaws.push(Flaw::Unsealed);
         }
-        self.flaws.extend(secrets::scan(text, &self.front.allow_secrets).into_iter().map(Flaw::Secret));
+        // A seal is a third of its file, and often holds nothing but IDs and hashes.
+        let is_plain = !seal.is_empty()
+            && self.flaws.is_empty()
+            && self.bindings.len() == seal.lines().count()
+            && self.bindings.iter().all(seal::Binding::is_wordless);
+        let worded = if is_plain { &text[..offset_of(text, seal)] } else { text };
+        self.flaws.extend(secrets::scan(worded, &self.front.allow_secrets).into_iter().map(Flaw::Secret));
     }
 
     /// Returns whether the file's last redaction still fits it, if it has one.
@@ -87,7 +94,8 @@ impl Record {
         for line in seal.lines() {
             fits = fits.map(|_| false);
             match serde_json::from_str(line) {
-                Ok(SealLine::Bind(binding)) => {
+                Ok(SealLine::Bind(mut binding)) => {
+                    binding.form.shrink_to_fit();
                     if binding.verdict.as_ref().is_some_and(|v| v.note.trim().is_empty() || v.by.is_empty()) {
                         self.malformed(line_of(text, line), "a cascade entry lacks its note or its author");
                     } else {
@@ -185,7 +193,7 @@ impl Record {
             return;
         }
         let group = self.role.group().map(str::to_owned);
-        let belongs = |id: &EntryId| Some(id.session_name().unwrap_or(id.as_str())) == group.as_deref();
+        let belongs = |id: &EntryId| Some(id.group()) == group.as_deref();
         let foreign: Vec<_> = self.entries().filter(|entry| !belongs(&entry.id)).cloned().collect();
         for entry in foreign {
             self.malformed(entry.line, format!("{} does not belong in this file", entry.id));
@@ -210,13 +218,12 @@ impl Record {
     }
 
     fn sort_entries(&mut self) {
-        let mut order: Vec<(&Arc<Entry>, usize)> =
-            self.blocks.iter().enumerate().filter_map(|(at, block)| Some((block.entry()?, at))).collect();
-        order.sort_by_key(|(entry, _)| &entry.id);
-        let twice = order.windows(2).filter(|pair| pair[0].0.id == pair[1].0.id);
-        self.flaws.extend(twice.map(|pair| Flaw::Duplicate(pair[1].0.id.clone(), pair[1].0.line)));
-        order.dedup_by_key(|(entry, _)| entry.id.clone());
-        self.by_id = order.into_iter().map(|(_, at)| at).collect();
+        let mut order: Vec<&Arc<Entry>> = self.blocks.iter().filter_map(Block::entry).collect();
+        order.sort_by_key(|entry| &entry.id);
+        let twice = order.windows(2).filter(|pair| pair[0].id == pair[1].id);
+        self.flaws.extend(twice.map(|pair| Flaw::Duplicate(pair[1].id.clone(), pair[1].line)));
+        order.dedup_by_key(|entry| entry.id.clone());
+        self.by_id = order.into_iter().map(|entry| (entry.id.clone(), entry.clone())).collect();
     }
 }
 

@@ -10,15 +10,17 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use rayon::slice::ParallelSliceMut;
 
 use super::hash_of;
 use crate::provenance::Key;
 
-/// So many records may be parsed on every run before the file is written anew.
-const STALE_AFTER: usize = 32;
-const PAIRS_PER_BUCKET: usize = 128;
+/// So many records may be parsed on every run before the file is written anew. Unit tests have small stores.
+const STALE_AFTER: usize = if cfg!(test) { 3 } else { 32 };
+const PAIRS_PER_BUCKET: usize = if cfg!(test) { 4 } else { 128 };
 
 type Pair = (u64, u64);
 
@@ -26,21 +28,22 @@ pub struct Mentions {
     folder: PathBuf,
     /// What the names of its files begin with.
     prefix: &'static str,
-    /// Opened on first use; `Some(None)` if there is no sound file.
-    #[expect(clippy::option_option, reason = "not yet opened differs from absent")]
-    saved: Option<Option<Saved>>,
-    /// Sorted pairs for the records that the file does not cover.
+    /// Opened on first use; `None` if there is no sound file.
+    saved: OnceLock<Option<Saved>>,
+    /// Sorted pairs for the records that the file does not cover, and where each slice of the keys' range begins.
     fresh: Vec<Pair>,
+    starts: Vec<usize>,
     fresh_records: HashSet<u64>,
     has_saved: bool,
 }
 
 struct Saved {
-    file: File,
+    file: Mutex<File>,
     records: HashSet<u64>,
     /// In words from the start of the file; the first is where the head ends.
     bounds: Vec<u64>,
-    buckets: HashMap<usize, Vec<Pair>>,
+    /// `None` for one that is damaged.
+    buckets: Vec<OnceLock<Option<Vec<Pair>>>>,
 }
 
 /// Keys and identities are hashed in a way that holds for one build only.
@@ -60,36 +63,60 @@ fn with_key(pairs: &[Pair], key: u64) -> impl Iterator<Item = u64> {
 
 impl Mentions {
     pub fn new(folder: PathBuf, prefix: &'static str) -> Self {
-        Self { folder, prefix, saved: None, fresh: Vec::new(), fresh_records: HashSet::default(), has_saved: false }
+        Self {
+            folder,
+            prefix,
+            saved: OnceLock::new(),
+            fresh: Vec::new(),
+            starts: vec![0, 0],
+            fresh_records: HashSet::default(),
+            has_saved: false,
+        }
     }
 
-    fn saved(&mut self) -> Option<&mut Saved> {
-        self.saved.get_or_insert_with(|| Saved::open(&self.folder.join(file_name(self.prefix)))).as_mut()
+    fn saved(&self) -> Option<&Saved> {
+        self.saved.get_or_init(|| Saved::open(&self.folder.join(file_name(self.prefix)))).as_ref()
     }
 
-    pub fn covers(&mut self, identity: u64) -> bool {
+    pub fn covers(&self, identity: u64) -> bool {
         self.saved().is_some_and(|saved| saved.records.contains(&identity)) || self.fresh_records.contains(&identity)
     }
 
     pub fn add(&mut self, records: Vec<(u64, Vec<Key>)>) {
+        if records.is_empty() {
+            return;
+        }
         for (identity, keys) in records {
             self.fresh_records.insert(identity);
             self.fresh.extend(keys.into_iter().map(|key| (key.0, identity)));
         }
-        self.fresh.sort_unstable();
+        if self.fresh.len() < 10_000 {
+            self.fresh.sort_unstable()
+        } else {
+            self.fresh.par_sort_unstable()
+        }
+        let slices = self.fresh.len() / 4 + 1;
+        self.starts.clear();
+        for (at, pair) in self.fresh.iter().enumerate() {
+            self.starts.resize(bucket_of(pair.0, slices) + 1, at);
+        }
+        self.starts.resize(slices + 1, self.fresh.len());
     }
 
     /// The identities of the records that mention `key`; `None` if the file turns out to be damaged.
-    pub fn find(&mut self, key: Key) -> Option<Vec<u64>> {
-        let mut found: Vec<u64> = with_key(&self.fresh, key.0).collect();
+    pub fn find(&self, Key(key): Key) -> Option<Vec<u64>> {
+        let slice = bucket_of(key, self.starts.len() - 1);
+        let mut found: Vec<u64> = with_key(&self.fresh[self.starts[slice]..self.starts[slice + 1]], key).collect();
         if let Some(saved) = self.saved() {
-            let Some(pairs) = saved.bucket(bucket_of(key.0, saved.bounds.len() - 1)) else {
-                (self.saved, self.has_saved) = (Some(None), false);
-                return None;
-            };
-            found.extend(with_key(pairs, key.0));
+            found.extend(with_key(saved.bucket(bucket_of(key, saved.buckets.len()))?, key));
         }
         Some(found)
+    }
+
+    /// Gives up on a damaged file. What it covered has to be added again.
+    pub fn drop_saved(&mut self) {
+        let _ = fs::remove_file(self.folder.join(file_name(self.prefix)));
+        (self.saved, self.has_saved) = (OnceLock::from(None), false);
     }
 
     /// Failing to save is no error: a read-only repository is merely slower.
@@ -98,16 +125,15 @@ impl Mentions {
             return;
         }
         self.has_saved = true;
+        let Some(saved) = self.saved() else { return drop(self.write(&encode(&self.fresh_records, &self.fresh))) };
         let (mut records, mut pairs) = (self.fresh_records.clone(), self.fresh.clone());
-        if let Some(saved) = self.saved() {
-            for bucket in 0..saved.bounds.len() - 1 {
-                let Some(old) = saved.bucket(bucket) else {
-                    return drop(fs::remove_file(self.folder.join(file_name(self.prefix))));
-                };
-                pairs.extend(old.iter().filter(|pair| is_wanted(pair.1)));
-            }
-            records.extend(saved.records.iter().copied().filter(|identity| is_wanted(*identity)));
+        for bucket in 0..saved.buckets.len() {
+            let Some(old) = saved.bucket(bucket) else {
+                return drop(fs::remove_file(self.folder.join(file_name(self.prefix))));
+            };
+            pairs.extend(old.iter().filter(|pair| is_wanted(pair.1)));
         }
+        records.extend(saved.records.iter().copied().filter(|identity| is_wanted(*identity)));
         pairs.sort_unstable();
         let _ = self.write(&encode(&records, &pairs));
     }
@@ -167,14 +193,16 @@ impl Saved {
         let head = read_checked(&file, 0, end)?;
         let (records, ends) = head[2..].split_at(usize::try_from(counts[0]).ok()?);
         let bounds = [&[end], ends].concat();
-        Some(Self { file, records: records.iter().copied().collect(), bounds, buckets: HashMap::default() })
+        let buckets = ends.iter().map(|_| OnceLock::new()).collect();
+        Some(Self { file: Mutex::new(file), records: records.iter().copied().collect(), bounds, buckets })
     }
 
-    fn bucket(&mut self, number: usize) -> Option<&[Pair]> {
-        if !self.buckets.contains_key(&number) {
-            let words = read_checked(&self.file, *self.bounds.get(number)?, *self.bounds.get(number + 1)?)?;
-            self.buckets.insert(number, words.as_chunks().0.iter().map(|[key, identity]| (*key, *identity)).collect());
-        }
-        self.buckets.get(&number).map(Vec::as_slice)
+    fn bucket(&self, number: usize) -> Option<&[Pair]> {
+        let read = || {
+            let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let words = read_checked(&file, self.bounds[number], self.bounds[number + 1])?;
+            Some(words.as_chunks().0.iter().map(|[key, identity]| (*key, *identity)).collect())
+        };
+        self.buckets.get(number)?.get_or_init(read).as_deref()
     }
 }

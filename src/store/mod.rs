@@ -8,16 +8,19 @@ mod cache;
 mod words;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use smol_str::SmolStr;
 
 use self::cache::Mentions;
 pub use self::words::Feature;
 use crate::anchor::Files;
 use crate::error::{Error, Result};
 use crate::git::{Listed, Repo, Tree};
+use crate::progress::Task;
 use crate::provenance::gate::Delta;
 use crate::provenance::{Facts, Key};
 use crate::record::id::PAGES;
@@ -27,8 +30,8 @@ use crate::record::{Flaw, Record};
 /// What the snapshots of one repository share.
 pub struct Store {
     slots: Mutex<HashMap<u64, Arc<Slot>>>,
-    mentions: Mutex<Mentions>,
-    words: Mutex<Mentions>,
+    mentions: RwLock<Mentions>,
+    words: RwLock<Mentions>,
 }
 
 /// One content at one path.
@@ -47,6 +50,7 @@ pub struct Snapshot {
     /// Sorted by group, then path.
     slots: Vec<Arc<Slot>>,
     by_identity: HashMap<u64, usize>,
+    by_group: OnceLock<HashMap<SmolStr, Range<usize>>>,
     indexed: OnceLock<()>,
     worded: OnceLock<()>,
 }
@@ -62,12 +66,13 @@ fn hash_of(what: impl Hash) -> u64 {
 
 impl Store {
     pub fn new(repo: &Repo) -> Arc<Self> {
-        let lookup = |prefix| Mutex::new(Mentions::new(repo.common_dir.join("cera").join("cache"), prefix));
+        let lookup = |prefix| RwLock::new(Mentions::new(repo.common_dir.join("cera").join("cache"), prefix));
         Arc::new(Self { slots: Mutex::default(), mentions: lookup("mentions-"), words: lookup("words-") })
     }
 
     pub fn snapshot(self: &Arc<Self>, code: Tree, index: &Tree) -> Result<Snapshot> {
-        let mut files = [code.list(SESSIONS)?, code.list(CASCADES)?, index.list(ENTRIES)?, index.list(LOG)?].concat();
+        let mut files = code.list(SESSIONS)?;
+        files.extend([code.list(CASCADES)?, index.list(ENTRIES)?, index.list(LOG)?].into_iter().flatten());
         for page in PAGES {
             files.extend(index.find(page)?);
         }
@@ -81,7 +86,7 @@ impl Store {
             } else if let Some(role) = Role::of(&file.path) {
                 let slot = Arc::new(Slot { identity, file, role, record: OnceLock::new() });
                 if let Some(bytes) = on_disk {
-                    slot.record.get_or_init(|| parse(&code, &slot.file.path, &bytes));
+                    slot.record.get_or_init(|| Arc::new(parse(&code, &slot.file.path, &bytes)));
                 }
                 known.insert(identity, slot.clone());
                 slots.push(slot);
@@ -97,30 +102,51 @@ impl Store {
             index: index.clone(),
             slots,
             by_identity,
+            by_group: OnceLock::new(),
             indexed: OnceLock::new(),
             worded: OnceLock::new(),
         })
     }
 }
 
-fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Arc<Record> {
+fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Record {
     let record = Record::read(path, bytes);
     if let Some(Flaw::Newer(format)) = record.flaws.first() {
         tree.repo().note_fault(Error::newer_format(path, *format));
     }
-    Arc::new(record)
+    record
 }
 
 impl Snapshot {
     fn load(&self, slot: &Slot) -> Arc<Record> {
-        let read = || parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.content(&slot.file)));
+        let read = || {
+            let mut record = parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.content(&slot.file)));
+            let (tree, file) = (self.tree.clone(), slot.file.clone());
+            record.let_go_of_text(move || tree.or_fault(tree.content(&file)));
+            Arc::new(record)
+        };
         slot.record.get_or_init(read).clone()
     }
 
     /// Threads are started only when there is enough work to pay for them.
     fn load_all<T: Send>(&self, slots: &[&Arc<Slot>], then: impl Fn(&Slot, Arc<Record>) -> T + Sync) -> Vec<T> {
         let one = |slot: &&Arc<Slot>| then(slot, self.load(slot));
-        if slots.len() < 64 { slots.iter().map(one).collect() } else { slots.par_iter().map(one).collect() }
+        if slots.len() < 8 {
+            return slots.iter().map(one).collect();
+        }
+        let task = Task::new("Reading", slots.len());
+        slots.par_iter().map(one).inspect(|_| task.advance(1)).collect()
+    }
+
+    fn slots_of(&self, group: &str) -> &[Arc<Slot>] {
+        let ranges = self.by_group.get_or_init(|| {
+            let mut ranges: HashMap<SmolStr, Range<usize>> = HashMap::default();
+            for (at, name) in self.slots.iter().enumerate().filter_map(|(at, slot)| Some((at, slot.role.group()?))) {
+                ranges.entry(name.into()).or_insert(at..at).end = at + 1;
+            }
+            ranges
+        });
+        ranges.get(group).map_or(&[], |range| &self.slots[range.clone()])
     }
 
     fn only_here(&self, other: &Self) -> Vec<Arc<Record>> {
@@ -149,23 +175,21 @@ impl Snapshot {
     }
 
     /// The places in `slots` of the records among whose keys is `key`.
-    fn look_up(&self, lookup: &Mutex<Mentions>, covered: &OnceLock<()>, keys_in: KeysIn, key: Key) -> Vec<usize> {
-        let mut mentions = lookup.lock().unwrap_or_else(PoisonError::into_inner);
-        covered.get_or_init(|| self.cover(&mut mentions, keys_in));
-        let found = loop {
-            match mentions.find(key) {
-                Some(found) => break found,
-                // The cache was damaged and has been dropped, so read what it had covered.
-                None => {
-                    let all: Vec<_> =
-                        self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
-                    let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
-                    mentions.add(self.load_all(&all, |slot, record| (slot.identity, keys_in(&record))));
-                    self.cover(&mut mentions, keys_in);
-                }
-            }
-        };
-        drop(mentions);
+    fn look_up(&self, lookup: &RwLock<Mentions>, covered: &OnceLock<()>, keys_in: KeysIn, key: Key) -> Vec<usize> {
+        let write = || lookup.write().unwrap_or_else(PoisonError::into_inner);
+        covered.get_or_init(|| self.cover(&mut write(), keys_in));
+        let quick = lookup.read().unwrap_or_else(PoisonError::into_inner).find(key);
+        let found = quick.unwrap_or_else(|| {
+            // The file is damaged, so read what it had covered, for every snapshot.
+            let mut mentions = write();
+            mentions.drop_saved();
+            let all: Vec<_> =
+                self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
+            let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
+            mentions.add(self.load_all(&all, |slot, record| (slot.identity, keys_in(&record))));
+            self.cover(&mut mentions, keys_in);
+            mentions.find(key).expect("only a file can be damaged")
+        });
         let mut here: Vec<usize> =
             found.iter().filter_map(|identity| self.by_identity.get(identity).copied()).collect();
         here.sort_unstable();
@@ -185,12 +209,7 @@ impl Snapshot {
 
 impl Facts for Snapshot {
     fn group(&self, name: &str) -> Vec<Arc<Record>> {
-        let start = self.slots.partition_point(|slot| slot.role.group() < Some(name));
-        self.slots[start..]
-            .iter()
-            .take_while(|slot| slot.role.group() == Some(name))
-            .map(|slot| self.load(slot))
-            .collect()
+        self.slots_of(name).iter().map(|slot| self.load(slot)).collect()
     }
 
     fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
@@ -204,5 +223,15 @@ impl Facts for Snapshot {
 
     fn files(&self) -> &dyn Files {
         &self.tree
+    }
+
+    fn expect(&self, groups: &[&str], keys: &[Key]) {
+        let mentioning =
+            keys.iter().flat_map(|key| self.look_up(&self.store.mentions, &self.indexed, Key::all_in, *key));
+        let slots = groups.iter().flat_map(|name| self.slots_of(name)).chain(mentioning.map(|at| &self.slots[at]));
+        let mut unread: Vec<_> = slots.filter(|slot| slot.record.get().is_none()).collect();
+        unread.sort_unstable_by_key(|slot| slot.identity);
+        unread.dedup_by_key(|slot| slot.identity);
+        self.load_all(&unread, |_, _| ());
     }
 }

@@ -214,7 +214,10 @@ impl<'a> Gate<'a> {
 
     /// What committing `head` now would introduce.
     pub fn pending(&self, head: &Snapshot) -> Result<Vec<Finding>> {
-        let parents = self.parents()?;
+        self.pending_on(&self.parents()?, head)
+    }
+
+    fn pending_on(&self, parents: &[Snapshot], head: &Snapshot) -> Result<Vec<Finding>> {
         let mut findings =
             gate::common(parents.iter().map(|parent| self.compare(parent, head)).collect::<Result<_>>()?);
         if !self.config.gate.require_map.is_empty() {
@@ -244,11 +247,12 @@ pub fn staged(project: &Project) -> Result<Report> {
         project.is_incidental.set(!head.changed_paths(&base)?.iter().any(|path| path.starts_with(".cera/")));
     }
     let head = project.snapshot(head)?;
-    let findings = gate.pending(&head)?;
+    let mut parents = gate.parents()?;
+    let findings = gate.pending_on(&parents, &head)?;
     Ok(Report {
         findings,
         is_pending: true,
-        states: Some(States::new(project.snapshot(base)?, head)),
+        states: Some(States::new(parents.swap_remove(0), head)),
         ..Report::default()
     })
 }

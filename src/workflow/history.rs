@@ -7,6 +7,7 @@ use super::check::Report;
 use super::index;
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Step};
+use crate::progress::Task;
 use crate::provenance::curation;
 use crate::provenance::finding::{Finding, Rule, Severity, counted};
 use crate::provenance::gate::{self, Delta};
@@ -28,7 +29,7 @@ pub fn check(project: &Project, after: Option<&str>) -> Result<Report> {
     let mut steps = repo.steps(trunk, after, &[SESSIONS, CASCADES])?;
     steps.extend(index.map(|tip| repo.steps(tip, after, &[ENTRIES, LOG])).transpose()?.into_iter().flatten());
     let mut findings = Vec::new();
-    for step in &steps {
+    for step in Task::over("Checking commits", steps.iter()) {
         findings.extend(tampering(project, step)?);
     }
     let subject = format!("{} to the records of trunk and the index", counted(steps.len(), "change", "changes"));

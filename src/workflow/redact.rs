@@ -74,7 +74,7 @@ fn run(project: &Project, request: &Request<'_>, blanker: &mut Blanker) -> Resul
     if request.text.is_none() {
         for record in &chosen {
             // Naming a record takes back the word that what it holds is no secret.
-            blanker.add_found(&record.text, if request.names.is_empty() { &record.front.allow_secrets } else { &[] });
+            blanker.add_found(&record.text(), if request.names.is_empty() { &record.front.allow_secrets } else { &[] });
         }
     }
     let reason = checked(request.reason, blanker)?;

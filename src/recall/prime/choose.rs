@@ -129,7 +129,9 @@ impl<'a> Chooser<'a> {
         let graph = self.graph;
         let latest = self.survey.maps.first().and_then(|map| map.role.group());
         let (mut live, mut unsound) = (Vec::new(), Vec::new());
-        for id in self.surveyed() {
+        let surveyed = self.surveyed();
+        graph.judge_upstream(&surveyed.iter().filter(|id| graph.is_live(id)).cloned().collect::<Vec<_>>());
+        for id in surveyed {
             match graph.condition(&usual_name(graph, &id)).and_then(|(_, standing)| standing) {
                 Some(Standing::Sound) => live.push((self.load(&id), id)),
                 Some(standing) => unsound.push((standing, id)),

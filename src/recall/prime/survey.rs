@@ -111,7 +111,7 @@ impl<'a> Survey<'a> {
         let premises: BTreeSet<&EntryId> = premises.filter_map(Target::entry).collect();
         let mut ranked: Vec<_> = premises.into_iter().map(|id| (Reverse(self.citers(id)), id)).collect();
         ranked.sort();
-        self.heads(ranked.iter().map(|(_, id)| id.session_name().unwrap_or(id.as_str())), RELIED_ON)
+        self.heads(ranked.iter().map(|(_, id)| id.group()), RELIED_ON)
     }
 
     /// The claims that meet a query, with their scores, the best first.

@@ -18,6 +18,7 @@ use super::staging::{self, Then};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::{Change, ObjectId};
+use crate::progress::Task;
 use crate::provenance::finding::{self, Finding, Rule, counted, listed};
 use crate::provenance::gate::{self, Delta};
 use crate::provenance::sealing::{self, Request, Sealed};
@@ -173,7 +174,7 @@ impl Run<'_> {
     fn plan(&self, state: &Overlay<'_>, group: &[&Input], findings: &mut Vec<Finding>) -> Result<Vec<Sealed>> {
         let (mut after, mut sealed) = (Overlay::new(state), Vec::new());
         let mut names = Vec::new();
-        for input in group {
+        for input in Task::over("Sealing", group.iter()) {
             match self.seal(&after, input)? {
                 Ok(mut one) => {
                     findings.append(&mut one.warnings);
