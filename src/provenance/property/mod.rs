@@ -2,12 +2,14 @@
 //!
 //! An `author` edits, amends, branches and merges, and an `integration` changes the index from trunk.
 //! Each `branch` keeps a `store` for the code under test and a `model` of its own, and the `checks`
-//! hold one to the other after every step. All branches read the current index.
+//! hold one to the other after every step, and now and then to the `cached` store on disk.
+//! All branches read the current index.
 //!
 //! `CERA_SEEDS=5000` runs more histories, and `CERA_SEEDS=17..18` runs one again.
 
 mod author;
 mod branch;
+mod cached;
 mod checks;
 mod integration;
 mod model;
@@ -17,10 +19,9 @@ mod vouching;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use self::author::{Author, Edit};
 use self::branch::Branch;
+use self::cached::Disk;
 use self::integration::{Integration, Ruling};
 use super::finding::{Finding, Rule};
 use crate::record::id::CheckpointId;
@@ -34,6 +35,7 @@ struct History {
     seed: u64,
     author: Author,
     branches: Vec<Branch>,
+    disk: Disk,
     /// The operations, standings and findings that came up.
     reached: BTreeSet<String>,
     /// Printed if a check fails.
@@ -51,7 +53,8 @@ impl Drop for History {
 impl History {
     fn run(seed: u64) -> BTreeSet<String> {
         let (author, branches) = (Author::new(seed), vec![Branch::default()]);
-        let mut history = Self { seed, author, branches, reached: BTreeSet::new(), story: Vec::new() };
+        let mut history =
+            Self { seed, author, branches, disk: Disk::new(), reached: BTreeSet::new(), story: Vec::new() };
         // Some projects have no index, and so every branch of theirs can be held to the model exactly.
         let moves = if seed.is_multiple_of(4) { 6 } else { 9 };
         for step in 0..STEPS {
@@ -164,6 +167,11 @@ impl History {
     fn advance(&mut self, at: usize, to: Branch) -> Vec<Rule> {
         let found = checks::gate_is_the_difference(&self.branches[at].store, &to.store);
         self.reached.extend(checks::of_one_state(&to));
+        // Real git is too slow for every step.
+        let mut rng = fastrand::Rng::with_seed(self.seed << 16 | self.story.len() as u64);
+        if rng.u8(..6) == 0 {
+            self.reached.extend(self.disk.agrees(&self.branches[at].store, &to.store, &mut rng));
+        }
         self.reached.extend(found.iter().map(|finding| finding.rule.to_string()));
         self.branches[at] = to;
         found.iter().map(|finding| finding.rule).collect()
@@ -179,7 +187,12 @@ fn seeds() -> Range<u64> {
 
 #[test]
 fn random_histories_keep_the_rules() {
-    let reached: BTreeSet<String> = seeds().into_par_iter().flat_map_iter(History::run).collect();
+    // Not on rayon's threads, where a history that waits for the store would start another within it.
+    let half = |odd| seeds().filter(move |seed| seed % 2 == odd).flat_map(History::run);
+    let reached: BTreeSet<String> = std::thread::scope(|scope| {
+        let other = scope.spawn(|| half(1).collect::<Vec<_>>());
+        half(0).collect::<Vec<_>>().into_iter().chain(other.join().unwrap()).collect()
+    });
     if seeds().end - seeds().start < SEEDS {
         return;
     }
@@ -189,6 +202,7 @@ fn random_histories_keep_the_rules() {
         ["branch", "merge", "join", "amend"].as_slice(),
         &["sound", "due", "deferred", "in-doubt", "behind", "excused", "superseded", "retracted"],
         &["cascade-due", "cascade-deferred", "diverged", "cycle", "ungrounded"],
+        &["cold cache", "warm cache", "stale cache", "corrupted cache"],
         &["refused: link-dropped", "refused: retired-premise"],
     ];
     let missed: Vec<_> = edits
