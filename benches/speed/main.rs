@@ -64,9 +64,14 @@ fn large(shrink: usize) {
     let beside = |work: &str, run: &Run| row(work, run, "`git status`", &status(&store), 15);
     store.stage("notes.txt", "Nothing cites this.\n");
     beside("`check --staged`, nothing cited changed", &store.cera(CHECK_STAGED));
-    store.stage("src/part0.py", &store::source(0).replace("return", "yield"));
-    beside("`check --staged`, a cited file edited", &store.cera(CHECK_STAGED).exits(1));
-    store.reset();
+    for (part, what) in [(0, "a cited file edited"), (store::SOURCES / 2, "the same, among look-alike files")] {
+        store.stage(&format!("src/part{part}.py"), &store::source(part).replace("return", "yield"));
+        beside(
+            &format!("`check --staged`, {what}"),
+            &store.cera(CHECK_STAGED).exits(i32::from(shape.maps > part * 10)),
+        );
+        store.reset();
+    }
     let middle = shape.maps / 2;
     store.revise(middle);
     beside("`check --staged`, an entry revised", &store.cera(CHECK_STAGED).exits(store.refusal()));

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use crate::measure::{Run, Sample};
 
-const SOURCES: usize = 50;
+pub const SOURCES: usize = 50;
 const GIT_CONFIG: &str = "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
 
 #[derive(Clone, Copy)]
@@ -50,8 +50,15 @@ pub fn title(map: usize, entry: usize) -> String {
     words(&mut fastrand::Rng::with_seed((map * 1_000 + entry) as u64), 40)
 }
 
+/// The later files all name their functions alike, so that text cited in one could have moved to any other.
+fn function(part: usize, step: usize) -> String {
+    if part < SOURCES / 2 { format!("step_{part}_{step}") } else { format!("step_{step}") }
+}
+
 pub fn source(part: usize) -> String {
-    (0..20).map(|step| format!("def step_{step}(job):\n    return job.run({part}, {step})\n\n\n")).collect()
+    (0..20)
+        .map(|step| format!("def {}(job):\n    return job.run({part}, {step})\n\n\n", function(part, step)))
+        .collect()
 }
 
 impl Shape {
@@ -75,10 +82,10 @@ impl Shape {
         for entry in 0..self.entries {
             let (prose, premises) = self.entry(map * self.entries + entry);
             let mut links: Vec<String> = premises.iter().map(|at| id(at / self.entries, at % self.entries)).collect();
-            links.extend(
-                (entry == 0 && map.is_multiple_of(10))
-                    .then(|| format!("`src/part{}.py#step_{}`", map / 10 % SOURCES, map / 10 / SOURCES % 20)),
-            );
+            if entry == 0 && map.is_multiple_of(10) {
+                let part = map / 10 % SOURCES;
+                links.push(format!("`src/part{part}.py#{}`", function(part, map / 10 / SOURCES % 20)));
+            }
             let _ = write!(
                 text,
                 "\n### DISC-{}: {}\n- Derives from: {}\n\n{prose}\n",
@@ -161,8 +168,12 @@ impl Store {
             );
             store.write(&format!("reqs/REQ{:06}.md", at + 1), &format!("---\n{front}\n---\n\n# {title}\n\n{prose}\n"));
         }
+        // Under git, Doorstop would run `git add` once for each item that it stamps.
+        let (git, no_git) = (store.dir.join(".git"), store.dir.join(".mockvcs"));
+        fs::rename(&git, &no_git).unwrap();
         store.run("doorstop", &["clear", "all"]).output();
         store.run("doorstop", &["review", "all"]).output();
+        fs::rename(&no_git, &git).unwrap();
         store.commit_all();
         store
     }
