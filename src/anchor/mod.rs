@@ -24,8 +24,12 @@ pub trait Files: Sync {
     /// The paths of all plain files.
     fn paths(&self) -> Vec<String>;
 
-    /// The content of a plain, tracked file.
+    /// The content of a plain, tracked file that is not too large.
     fn read(&self, path: &str) -> Option<Vec<u8>>;
+
+    fn is_too_large(&self, _path: &str) -> bool {
+        false
+    }
 
     fn is_ignored(&self, path: &str) -> bool;
 

@@ -10,7 +10,7 @@ use super::{Files, Refusal, Sort};
 use crate::record::citation::{Citation, Part};
 use crate::record::fingerprint::Fingerprint;
 use crate::record::seal::Cited;
-use crate::record::suggest;
+use crate::record::{limits, suggest};
 
 /// Longer text is kept only as a hash.
 const TEXT_CAP: usize = 16 << 10;
@@ -117,6 +117,10 @@ pub fn resolve(files: &dyn Files, citation: &Citation) -> Result<Located, Refusa
     let path = &citation.path;
     let Some(document) = atlas::document(files, path) else {
         return Err(barrier(files, path).unwrap_or_else(|| match files.sort_of(path) {
+            Some(_) if files.is_too_large(path) => {
+                let over = limits::CITED_FILE.problem(format_args!("`{path}`"), 1);
+                Refusal::new(over.message, over.hint)
+            }
             Some(_) => Refusal::new(
                 format!("`{path}` is a folder"),
                 "cite a file in it, or use `Affects:`, which never cascades",

@@ -3,7 +3,7 @@
 use super::history::Check;
 use crate::provenance::finding::Finding;
 use crate::provenance::sealing::batch::Member;
-use crate::record::secrets;
+use crate::record::{Problem, secrets};
 
 const ENDINGS: &[&str] = &["md", "markdown", "mdx", "txt", "rst", "adoc", "asciidoc"];
 
@@ -56,6 +56,10 @@ impl Haul {
 
     pub fn remark(&mut self, path: &str, line: usize, message: impl Into<String>) {
         self.remarks.push(Remark { path: path.to_owned(), line: (line > 0).then_some(line), message: message.into() });
+    }
+
+    pub fn refuse(&mut self, path: &str, problem: &Problem) {
+        self.problems.push(Finding::malformed(path, problem));
     }
 
     /// Refuses the secrets in a file, and returns the IDs of those that are let through.

@@ -5,13 +5,19 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::record::digest::sha256;
-use crate::record::draft::{Draft, DraftBlock, FieldLine, verbatim};
-use crate::record::entry::{Entry, Field};
+use crate::record::draft::{Draft, DraftBlock, FieldLine, Reference, TypedLink, verbatim};
+use crate::record::entry::{Entry, Field, Link, Target};
 use crate::record::front::is_date;
 use crate::record::id::{EntryId, SessionId};
 use crate::record::lines::{self, Line, Scanner};
 use crate::record::vocabulary::ORIGIN;
 use crate::record::{Block, Section};
+
+/// Where some of an entry's fields would be misread, those past this many become prose.
+const FIELDS_TRIED: usize = 32;
+
+/// A claim that is longer than this is prose, and its start is the title.
+const TITLE_CHARS: usize = 140;
 
 pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns are constants")
@@ -50,6 +56,17 @@ pub fn key(name: &str) -> String {
     lines::one_line(&name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "))
 }
 
+/// A text on one line, or if it is long its first sentence or first words.
+pub fn start_of(text: &str) -> String {
+    let text = lines::one_line(text);
+    let Some((limit, _)) = text.char_indices().nth(TITLE_CHARS) else { return text };
+    let start = &text[..limit];
+    match start.match_indices(['.', '?', '!']).find(|(at, _)| *at > 20 && text[at + 1..].starts_with(' ')) {
+        Some((at, _)) => start[..=at].to_owned(),
+        None => format!("{}…", start.rsplit_once(' ').map_or(start, |(words, _)| words)),
+    }
+}
+
 /// The first date in `text`, unless day and month could be either way round.
 pub fn date(text: &str) -> Option<String> {
     const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -59,7 +76,7 @@ pub fn date(text: &str) -> Option<String> {
         )
     });
     let month = |word: &str| MONTHS.iter().zip(1u32..).find(|(name, _)| word.starts_with(**name)).map(|(_, n)| n);
-    let text = text.to_lowercase();
+    let text = text.chars().take(200).collect::<String>().to_lowercase();
     let mut starts = text.char_indices().map(|(at, _)| at).take(80);
     starts.find_map(|at| {
         let found = DATE.captures_at(&text, at)?;
@@ -132,10 +149,16 @@ pub fn settled(entry: Entry) -> Entry {
     let is_misplaced = |field: &Field| {
         field.name == ORIGIN && entry.id.session_name().is_some() && EntryId::parse(&field.value).is_some()
     };
-    for field in &entry.fields {
+    // Trying fields one by one reads them all again each time.
+    let are_fine = !entry.fields.iter().any(is_misplaced) && reads_back(&entry, &entry.fields, "");
+    for (at, field) in entry.fields.iter().enumerate() {
         let own = Field::new(&format!("x-{}", key(&field.name).replace(' ', "-")), field.value.as_str());
-        let fits =
-            |field: &Field| !is_misplaced(field) && reads_back(&entry, &[&fields, &[field.clone()][..]].concat(), "");
+        let fits = |field: &Field| {
+            are_fine
+                || (at < FIELDS_TRIED
+                    && !is_misplaced(field)
+                    && reads_back(&entry, &[&fields, &[field.clone()][..]].concat(), ""))
+        };
         match [field.clone(), own].into_iter().find(fits) {
             Some(field) => fields.push(field),
             None => prose.push(format!("{}: {}", field.name, field.value)),
@@ -147,6 +170,28 @@ pub fn settled(entry: Entry) -> Entry {
         prose = shielded(&prose);
     }
     Entry { line: entry.line, ..Entry::new(entry.id, entry.level, entry.title, fields, entry.links, prose) }
+}
+
+/// A link that reads the same when it is resumed. A draft takes an ID or a path in a remark for a link of its own.
+pub fn settled_link(link: Link) -> Link {
+    let reads_back = |link: &Link| {
+        let is_same = |read: &TypedLink| {
+            read.gloss == link.gloss
+                && match (&read.reference, &link.target) {
+                    (Reference::Text(text, _), Target::Source(source)) => *text == **source,
+                    (_, target) => !matches!(target, Target::Source(_)),
+                }
+        };
+        matches!(reread(&format!("# DEC-1: T\n- Related: {}", link.markdown())), Some(DraftBlock::Entry(read))
+            if matches!(&read.links[..], [only] if is_same(only)))
+    };
+    let plain = |gloss: &String| lines::one_line(&gloss.replace('-', "\u{2011}"));
+    let worded = |gloss: &String| start_of(&key(gloss)).replace(' ', "\u{a0}");
+    let glosses = [link.gloss.clone(), link.gloss.as_ref().map(plain), link.gloss.as_ref().map(worded), None];
+    glosses.into_iter().map(|gloss| Link { gloss, ..link.clone() }).find(reads_back).unwrap_or_else(|| {
+        let text = format!("{} (as text)", start_of(&link.target.to_string()));
+        Link::new(link.kind, Target::Source(text.trim_start().into()))
+    })
 }
 
 /// The same for a section. `text` holds no headings.

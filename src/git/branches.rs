@@ -37,6 +37,7 @@ impl Repo {
 
     /// A commit under the user's name, signed if their commits are.
     pub fn commit_tree(&self, tree: ObjectId, parents: &[ObjectId], message: &str) -> Result<ObjectId> {
+        let message = crate::record::lines::tame(message);
         self.author()?;
         let signs =
             self.git().args(["config", "--type=bool", "commit.gpgsign"]).answer()?.is_some_and(|it| it == "true");

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode, Stage};
 use gix::objs::tree::EntryKind;
-use gix::objs::{CommitRefIter, TreeRefIter};
+use gix::objs::{CommitRefIter, FindHeader, TreeRefIter};
 use rayon::prelude::*;
 
-use super::{ObjectId, Repo};
+use super::{ObjectId, Repo, locked};
 use crate::anchor::{Atlas, Files, Sort};
 use crate::disk;
 use crate::error::{At, Error, Result};
+use crate::record::{MAX_FILE_BYTES, limits};
 
 /// Fewer files are quicker to look at one by one.
 const WORTH_THREADS: usize = 500;
@@ -76,6 +77,12 @@ impl Repo {
         let named = std::env::var_os("GIT_INDEX_FILE").is_some() && self.head()?.is_some();
         self.with(|repo| if named { repo.index() } else { repo.index_or_empty() })
             .map_err(|error| Error::caused("read the staging area", &error))
+    }
+
+    fn size_of(&self, id: ObjectId) -> Option<u64> {
+        let header = self.with(|repo| repo.objects.try_header(&id).ok().flatten());
+        let header = header.or_else(|| locked(&self.extra).iter().find_map(|store| store.try_header(&id).ok()?));
+        header.map(|header| header.size)
     }
 
     pub(super) fn children(&self, tree: ObjectId, mut visit: impl FnMut(&[u8], Sort, ObjectId)) -> Result<()> {
@@ -259,6 +266,21 @@ impl Tree {
         }
     }
 
+    /// The same for a record or the config. One that is over the limit is not loaded, and reads as one byte too many.
+    pub fn capped(&self, file: &Listed) -> Result<Vec<u8>> {
+        if self.is_over(file, MAX_FILE_BYTES) { Ok(vec![0; MAX_FILE_BYTES + 1]) } else { self.content(file) }
+    }
+
+    /// A size that cannot be learnt is left for reading the file to report.
+    fn is_over(&self, file: &Listed, most: usize) -> bool {
+        let size = match (&self.source, file.id) {
+            (_, Some(id)) => self.repo.size_of(id),
+            (Source::Work(_, root), None) => root.join(&file.path).symlink_metadata().ok().map(|found| found.len()),
+            _ => None,
+        };
+        size.is_some_and(|size| size > most as u64)
+    }
+
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         self.find(path)?.map(|file| self.content(&file)).transpose()
     }
@@ -310,7 +332,9 @@ impl Files for Tree {
     }
 
     fn read(&self, path: &str) -> Option<Vec<u8>> {
-        let file = self.or_fault(self.find(path)).filter(|file| file.sort == Sort::File)?;
+        let file = self
+            .or_fault(self.find(path))
+            .filter(|file| file.sort == Sort::File && !self.is_over(file, limits::CITED_FILE.most))?;
         match (&self.source, file.id) {
             (Source::Work(index, root), None) => {
                 index.entry_by_path(path.into())?;
@@ -318,6 +342,10 @@ impl Files for Tree {
             }
             _ => Some(self.or_fault(self.content(&file))),
         }
+    }
+
+    fn is_too_large(&self, path: &str) -> bool {
+        self.or_fault(self.find(path)).is_some_and(|file| self.is_over(&file, limits::CITED_FILE.most))
     }
 
     fn is_ignored(&self, path: &str) -> bool {

@@ -145,6 +145,7 @@ impl Repo {
 
     /// Commits these staged paths alone, or with `None` all that is staged.
     pub fn commit(&self, message: &str, only: Option<&[String]>) -> Result<ObjectId> {
+        let message = &crate::record::lines::tame(message);
         self.intact()?;
         let mut git = self.writer().setting(ANY_LINE_ENDS);
         git = git.args(["commit", "--quiet", "--cleanup=whitespace", "--message", message]);

@@ -121,6 +121,8 @@ impl Graph<'_> {
         if let Some(version) = claim.in_session().or(claim.promoted.is_none().then(|| claim.current()))
             && needs_ground
             && !grounded
+            // Few sources name premises, and it is too late to tell their authors.
+            && version.record.front.imported.is_none()
         {
             let message = format!("{} names no premise, so nothing can call it into question", claim.id);
             findings.push(

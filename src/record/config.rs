@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::Problem;
 use super::draft::{decode, toml_problem};
 use super::front::{self, FORMAT, FrontError};
+use super::{Problem, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,6 +46,7 @@ impl Config {
 
     pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
         let text = decode(bytes).map_err(ConfigError::Invalid)?;
+        limits::check_toml(&text, "the config", 1).map_err(ConfigError::Invalid)?;
         let invalid = |key: &str, message: String, hint: String| {
             let sets = |line: &str| {
                 line.split('=').next().is_some_and(|name| name.trim_matches([' ', '\t', '[', ']']).ends_with(key))

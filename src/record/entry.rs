@@ -58,6 +58,14 @@ impl Link {
     pub fn new(kind: LinkType, target: Target) -> Self {
         Self { kind, target, gloss: None }
     }
+
+    /// The spelling in a link field, with the remark.
+    pub fn markdown(&self) -> String {
+        match &self.gloss {
+            Some(gloss) => format!("{} ({gloss})", self.target.markdown()),
+            None => self.target.markdown(),
+        }
+    }
 }
 
 impl Target {
@@ -186,7 +194,7 @@ impl Entry {
     pub fn markdown(&self) -> String {
         let mut out = format!("{} {}: {}\n", "#".repeat(self.level.into()), self.id, self.title);
         for kind in LinkType::ALL {
-            let items: Vec<String> = self.links.iter().filter(|link| link.kind == *kind).map(link_item).collect();
+            let items: Vec<String> = self.links.iter().filter(|link| link.kind == *kind).map(Link::markdown).collect();
             if !items.is_empty() {
                 let _ = writeln!(out, "- {}: {}", kind.field(), items.join(", "));
             }
@@ -198,12 +206,5 @@ impl Entry {
             let _ = writeln!(out, "\n{}", self.prose);
         }
         out
-    }
-}
-
-fn link_item(link: &Link) -> String {
-    match &link.gloss {
-        Some(gloss) => format!("{} ({gloss})", link.target.markdown()),
-        None => link.target.markdown(),
     }
 }

@@ -7,6 +7,7 @@ use toml::{Table, Value};
 
 use super::fingerprint::Fingerprint;
 use super::id::{CheckpointId, EntryId, SessionId};
+use super::limits;
 use super::vocabulary::Mode;
 
 /// The format that this build reads and writes.
@@ -65,6 +66,7 @@ pub fn check_format(table: &Table) -> Result<(), FrontError> {
     match table.get("format").and_then(Value::as_integer) {
         Some(FORMAT) => Ok(()),
         Some(newer) if newer > FORMAT => Err(FrontError::Newer(newer)),
+        _ if table.contains_key("format") => Err(FrontError::Invalid(format!("`format` is not the number {FORMAT}"))),
         _ => Err(FrontError::Invalid(format!("`format = {FORMAT}` is missing"))),
     }
 }
@@ -72,6 +74,7 @@ pub fn check_format(table: &Table) -> Result<(), FrontError> {
 impl Front {
     pub fn parse(toml: &str) -> Result<Self, FrontError> {
         let invalid = |error: toml::de::Error| FrontError::Invalid(error.message().to_owned());
+        limits::check_toml(toml, "it", 2).map_err(|problem| FrontError::Invalid(problem.message))?;
         let mut table: Table = toml.parse().map_err(invalid)?;
         check_format(&table)?;
         table.remove("format");

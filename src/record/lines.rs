@@ -33,7 +33,7 @@ enum Inside {
     Comment,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scanner {
     inside: Inside,
 }
@@ -110,4 +110,19 @@ pub fn trim_blank(text: &str) -> &str {
     let text = text.trim_end_matches([' ', '\t', '\n']);
     let lead = text.len() - text.trim_start_matches([' ', '\t', '\n']).len();
     &text[text[..lead].rfind('\n').map_or(0, |at| at + 1)..]
+}
+
+/// Characters that reorder text, so that it could seem to say something else.
+pub fn is_reordering(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Characters that would move the cursor, restyle the screen or reorder what is on it.
+pub fn is_unsafe(c: char) -> bool {
+    (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}') || is_reordering(c)
+}
+
+/// Text with spaces in the place of those, for a program that would print it as it is.
+pub fn tame(text: &str) -> String {
+    text.replace(|c| c != '\n' && is_unsafe(c), " ")
 }

@@ -11,6 +11,7 @@ pub mod front;
 pub mod id;
 pub mod index;
 pub mod layout;
+pub mod limits;
 pub mod lines;
 pub mod mentions;
 pub mod protocol;

@@ -1,5 +1,6 @@
 //! The strict reader. It accepts only what sealing writes, and reports the rest as flaws.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::citation::Citation;
@@ -9,6 +10,7 @@ use super::fingerprint::Fingerprint;
 use super::front::{self, Front, FrontError};
 use super::id::EntryId;
 use super::layout::Role;
+use super::limits::{self, Tally};
 use super::lines::{self, Line, Scanner};
 use super::seal::{self, SealLine};
 use super::vocabulary::LinkType;
@@ -34,9 +36,15 @@ impl Record {
         };
         match std::str::from_utf8(bytes) {
             _ if bytes.len() > MAX_FILE_BYTES => {
-                record.malformed(1, format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
+                record.flaws.push(Flaw::Malformed(limits::FILE.problem("the file", 1)))
             }
-            Ok(text) => record.read_text(&lines::normalise(text)),
+            Ok(text) => {
+                let text = lines::normalise(text);
+                match limits::check_lines(&text) {
+                    Ok(()) => record.read_text(&text),
+                    Err(problem) => record.flaws.push(Flaw::Malformed(problem)),
+                }
+            }
             Err(_) if record.role.hash().is_some() => record.flaws.push(Flaw::Edited),
             Err(_) => record.malformed(1, "the file is not UTF-8 text"),
         }
@@ -68,9 +76,13 @@ impl Record {
         let halves = seal::split(rest);
         let (body, seal) = halves.unwrap_or((rest, ""));
         let redacted_hash = self.read_seal(text, seal);
-        match self.role.clone() {
+        let read = match self.role.clone() {
             Role::Page(id) => self.read_page(id, body, first_line),
             _ => self.read_body(body, first_line),
+        };
+        if let Err(over) = read {
+            self.blocks.clear();
+            self.flaws.push(Flaw::Malformed(over));
         }
         self.check_names();
         if self.role.hash().is_some_and(|promised| !redacted_hash.unwrap_or(promised == self.hash)) {
@@ -111,32 +123,39 @@ impl Record {
                 }
                 Err(error) => self.malformed(line_of(text, line), format!("bad line in the seal: {error}")),
             }
+            // Each of these lines has cost a pass over the file.
+            if self.flaws.len().max(self.redactions.len()) > limits::REDACTIONS.most {
+                self.flaws
+                    .extend(limits::REDACTIONS.check(self.redactions.len(), "the file", 1).err().map(Flaw::Malformed));
+                break;
+            }
         }
         self.bindings.shrink_to_fit();
         fits
     }
 
     /// A page is one claim, which rests on every entry that it names.
-    fn read_page(&mut self, id: EntryId, body: &str, line: usize) {
-        let mut links: Vec<Link> = Vec::new();
-        for (_, named) in mentions::ids_in(body) {
-            let link = Link::new(LinkType::DerivesFrom, named.into());
-            if !links.contains(&link) {
-                links.push(link);
-            }
-        }
-        self.read_body(body, line);
+    fn read_page(&mut self, id: EntryId, body: &str, line: usize) -> Result<(), Problem> {
+        let mut seen = HashSet::new();
+        let named = mentions::ids_in(body).map(|(_, named)| named).filter(|named| seen.insert(named.clone()));
+        let links: Vec<Link> = named
+            .take(limits::LINKS_IN_FILE.most + 1)
+            .map(|named| Link::new(LinkType::DerivesFrom, named.into()))
+            .collect();
+        limits::LINKS_IN_FILE.check(links.len(), "the page", line)?;
+        self.read_body(body, line)?;
         let title = id.to_string();
         let page = Entry::new(id, 1, title, Vec::new(), links, lines::trim_blank(body).to_owned());
         // Git merges edits to a page into a text that nobody wrote, so its pins cannot depend on its words.
         let fingerprint = Fingerprint::of_canonical(page.id.as_str());
         self.blocks.push(Block::Entry(Arc::new(Entry { line, fingerprint, ..page })));
+        Ok(())
     }
 
-    fn read_body(&mut self, body: &str, first_line: usize) {
+    fn read_body(&mut self, body: &str, first_line: usize) -> Result<(), Problem> {
         // In a log or a page, a heading that names an entry only speaks of it.
         let holds_entries = !matches!(self.role, Role::Log(_) | Role::Page(_));
-        let mut scanner = Scanner::default();
+        let (mut scanner, mut tally) = (Scanner::default(), Tally::default());
         let mut open = Open { level: 0, heading: "", id: None, line: first_line, start: 0 };
         for (index, line) in body.split('\n').enumerate() {
             let Line::Heading { level, text } = scanner.classify(line) else { continue };
@@ -149,19 +168,19 @@ impl Record {
             let (id, heading) = named.map_or((None, text), |(id, title)| (Some(id), title));
             let start = (at + line.len() + 1).min(body.len());
             let done = std::mem::replace(&mut open, Open { level, heading, id, line: first_line + index, start });
-            self.close(&done, &body[done.start..at]);
+            self.close(&done, &body[done.start..at], &mut tally)?;
         }
-        self.close(&open, &body[open.start..]);
+        self.close(&open, &body[open.start..], &mut tally)
     }
 
-    fn close(&mut self, open: &Open<'_>, text: &str) {
+    fn close(&mut self, open: &Open<'_>, text: &str, tally: &mut Tally) -> Result<(), Problem> {
         let Some(id) = &open.id else {
             let text = lines::trim_blank(text);
             if open.level > 0 || !text.is_empty() {
                 let section = Section { level: open.level, title: open.heading.to_owned(), text: text.to_owned() };
                 self.blocks.push(Block::Section(section));
             }
-            return;
+            return Ok(());
         };
         let (mut fields, mut links, mut rest) = (Vec::new(), Vec::new(), text);
         let mut line_number = open.line;
@@ -180,11 +199,13 @@ impl Record {
             }
             rest = after;
         }
+        tally.add(id, links.len(), open.line)?;
         let prose = lines::trim_blank(rest).to_owned();
         fields.shrink_to_fit();
         links.shrink_to_fit();
         let entry = Entry::new(id.clone(), open.level, open.heading.to_owned(), fields, links, prose);
         self.blocks.push(Block::Entry(Arc::new(Entry { line: open.line, ..entry })));
+        Ok(())
     }
 
     /// Checks that the front matter and the entries agree with the file's name.
@@ -197,8 +218,8 @@ impl Record {
         let foreign: Vec<_> = self.entries().filter(|entry| !belongs(&entry.id)).cloned().collect();
         for entry in foreign {
             self.malformed(entry.line, format!("{} does not belong in this file", entry.id));
-            self.blocks.retain(|block| block.entry().is_none_or(|other| other.id != entry.id));
         }
+        self.blocks.retain(|block| block.entry().is_none_or(|entry| belongs(&entry.id)));
         match self.role.clone() {
             Role::Map(name) | Role::Note(name) => {
                 let Front { session, continues, date, focus, .. } = &self.front;
@@ -244,7 +265,7 @@ fn line_of(text: &str, part: &str) -> usize {
     text[..offset_of(text, part)].matches('\n').count() + 1
 }
 
-/// Reads the value of a link field as a sealed file spells it.
+/// Reads the value of a link field as a sealed file spells it. It stops at one link over the limit.
 pub fn read_links(kind: LinkType, mut rest: &str, links: &mut Vec<Link>) -> Option<()> {
     loop {
         let (target, after) = if let Some(quoted) = rest.strip_prefix('"') {
@@ -262,7 +283,7 @@ pub fn read_links(kind: LinkType, mut rest: &str, links: &mut Vec<Link>) -> Opti
             None => (None, after),
         };
         links.push(Link { kind, target, gloss });
-        if after.is_empty() {
+        if after.is_empty() || links.len() > limits::LINKS.most {
             return Some(());
         }
         rest = after.strip_prefix(", ")?;

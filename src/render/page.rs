@@ -4,6 +4,9 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
+pub use crate::record::lines::is_reordering;
+use crate::record::lines::is_unsafe;
+
 use crate::record::draft::verbatim::unmarked;
 use crate::record::lines::one_line;
 
@@ -47,16 +50,6 @@ pub struct Page {
     text: String,
     /// `None` when the reader is no terminal, so lines are left whole.
     width: Option<usize>,
-}
-
-/// Characters that reorder text, so that it could seem to say something else.
-pub fn is_reordering(c: char) -> bool {
-    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Characters that would move the cursor, restyle the screen or reorder what is on it.
-fn is_unsafe(c: char) -> bool {
-    (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}') || is_reordering(c)
 }
 
 /// Text with its unsafe characters spelled out.

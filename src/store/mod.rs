@@ -120,7 +120,7 @@ fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Record {
 impl Snapshot {
     fn load(&self, slot: &Slot) -> Arc<Record> {
         let read = || {
-            let mut record = parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.content(&slot.file)));
+            let mut record = parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.capped(&slot.file)));
             let (tree, file) = (self.tree.clone(), slot.file.clone());
             record.let_go_of_text(move || tree.or_fault(tree.content(&file)));
             Arc::new(record)

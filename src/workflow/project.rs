@@ -23,7 +23,7 @@ pub struct Project {
 
 /// A tree's config: absent, sound, or broken in the way that a finding describes.
 pub fn read_config(tree: &Tree) -> Result<Option<std::result::Result<Config, Finding>>> {
-    match tree.read(CONFIG)?.as_deref().map(Config::parse) {
+    match tree.find(CONFIG)?.map(|file| tree.capped(&file)).transpose()?.as_deref().map(Config::parse) {
         None => Ok(None),
         Some(Ok(config)) => Ok(Some(Ok(config))),
         Some(Err(ConfigError::Invalid(problem))) => Ok(Some(Err(Finding::malformed(CONFIG, &problem)))),

@@ -197,6 +197,17 @@ fn every_way_of_saving_a_draft_gives_the_same_entry() {
 }
 
 #[test]
+fn a_date_may_be_text_or_have_a_time() {
+    let repo = Repo::new();
+    for date in ["2026-03-04", "\"2026-03-04\"", "'2026/3/4'", "\"2026.03.04 10:00\"", "2026-03-04T23:30:00-08:00"] {
+        let text = format!("+++\nfocus = \"Очередь\"\ndate = {date}\n+++\n");
+        let map = repo.run(CERA, &["checkpoint", "-", "--no-commit", "--json"], text).ok().json();
+        let sealed = repo.read(map["maps"][0]["path"].as_str().unwrap());
+        assert!(sealed.contains("date = 2026-03-04\n") && sealed.contains("Очередь"), "{date}: {sealed}");
+    }
+}
+
+#[test]
 fn every_spelling_of_an_assessment_counts() {
     let lines = [
         "- ID: none. It holds.",

@@ -21,6 +21,7 @@ mod hooks;
 mod import;
 mod index;
 mod integrate;
+mod limits;
 mod manual;
 mod mcp;
 mod pipeline;

@@ -234,3 +234,12 @@ fn the_official_client_drives_a_whole_round() {
     repo.cera(&["check", "--strict"]).ok();
     repo.cera(&["check", "--history"]).ok();
 }
+
+#[test]
+fn what_is_over_a_limit_is_refused_and_the_server_goes_on() {
+    let repo = Repo::new();
+    let mut server = Server::start(&repo, &[]);
+    let huge = json!({"name": "checkpoint", "arguments": {"draft": "a".repeat(17 << 20)}});
+    assert_eq!(server.ask("tools/call", &huge)["error"]["code"], -32600);
+    server.fails("checkpoint", &json!({"draft": "a".repeat(9 << 20)}), "limit of 8 MiB");
+}

@@ -212,10 +212,18 @@ impl<'a> Document<'a> {
     fn scan(&mut self, lines: &[(usize, String)], is_front: bool) {
         let (mut scanner, mut heading, mut lead) = (Scanner::default(), None::<String>, String::new());
         let (mut is_new, mut columns) = (true, Vec::<String>::new());
+        // Whether the text is metadata, and whether it is the value that its heading names.
+        let (mut is_declared, mut is_awaited) = (true, false);
         for (at, (number, line)) in lines.iter().enumerate() {
             let text = match scanner.classify(line) {
                 Line::Heading { text, .. } => {
-                    let name = key(text.trim_start_matches(|c: char| !c.is_alphabetic()));
+                    let name = key(&text
+                        .trim_start_matches(|c: char| !c.is_alphabetic())
+                        .chars()
+                        .take(200)
+                        .collect::<String>());
+                    is_declared = LINKS.is_match(&name) || STATUS.is_match(&name);
+                    is_awaited = STATUS.is_match(&name) || DATE.is_match(&name);
                     self.fields.extend(pair(text).map(|(name, value)| (key(name), *number, value.to_owned())));
                     self.headings.push(name.clone());
                     (lead, heading) = (name.clone(), Some(name));
@@ -235,7 +243,6 @@ impl<'a> Document<'a> {
                 self.definitions.insert(label.to_lowercase(), target.to_owned());
                 continue;
             }
-            let is_declared = heading.as_ref().is_none_or(|name| LINKS.is_match(name) || STATUS.is_match(name));
             let mut pairs: Vec<(String, &str)> = Vec::new();
             if let Some(row) = cells(text) {
                 let is_rule = |line: &str| line.contains('-') && line.chars().all(|c| "|-: ".contains(c));
@@ -255,9 +262,10 @@ impl<'a> Document<'a> {
                 pairs.extend(pair(text.trim_start_matches(':')).map(|(name, value)| (key(name), value)));
             }
             let is_item = unbullet(text).1;
-            if let Some(name) = heading.as_ref().filter(|name| self.fields.iter().all(|field| field.0 != **name))
-                && (STATUS.is_match(name) || DATE.is_match(name))
+            if let Some(name) = heading.as_ref().filter(|_| is_awaited)
                 && pairs.iter().all(|(own, _)| !STATUS.is_match(own) && !DATE.is_match(own))
+                && std::mem::take(&mut is_awaited)
+                && self.fields.iter().all(|field| field.0 != *name)
             {
                 self.fields.push((name.clone(), *number, unbullet(text).0.to_owned()));
             }

@@ -8,7 +8,7 @@ mod identity;
 mod references;
 mod statements;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -51,6 +51,8 @@ pub fn import(graph: &Graph<'_>, root: &Path, files: &[File], allowed: &[String]
         }
         one.is_chosen || heads[from].is_some()
     });
+    let replaced: HashSet<usize> =
+        relations.iter().filter(|(_, relation)| **relation >= Relation::Replaces).map(|(&(_, to), _)| to).collect();
     for (at, document) in documents.iter().enumerate().filter(|(_, document)| document.file.is_chosen) {
         let link = |(&(_, to), relation): (&(usize, usize), &Relation)| {
             let kind = match relation {
@@ -61,8 +63,7 @@ pub fn import(graph: &Graph<'_>, root: &Path, files: &[File], allowed: &[String]
             Link::new(kind, decision(&sessions[to]).into())
         };
         let links: Vec<Link> = relations.range((at, 0)..(at + 1, 0)).map(link).collect();
-        let has_successor = relations.iter().any(|(&(_, to), relation)| to == at && *relation >= Relation::Replaces);
-        let mut entry = entry(document, decision(&sessions[at]), links, has_successor, haul);
+        let mut entry = entry(document, decision(&sessions[at]), links, replaced.contains(&at), haul);
         let named: String = entry.links.iter().map(|link| format!("{} {}\n", link.kind, link.target)).collect();
         let imported =
             Some(format!("{MARK}{}", name_hash(&format!("{named}{}\n{}", entry.is_withdrawn(), document.file.text))));

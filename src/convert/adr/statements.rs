@@ -34,6 +34,9 @@ type Verb = (Relation, Agent);
 
 const MENTION: Verb = (Relation::Mentions, Agent::This);
 
+/// How many bytes before a reference its verb may stand.
+const REACH: usize = 400;
+
 /// Of two that start at one word, the first counts.
 const VERBS: &[(Verb, &str)] = &[
     (
@@ -149,6 +152,9 @@ pub fn of(log: &Log<'_>, own: usize, haul: &mut Haul) -> Vec<(usize, Relation, u
 fn read(log: &Log<'_>, own: usize, passage: &Passage) -> Vec<(usize, Verb, Named)> {
     let text = log.inlined(own, &passage.text);
     let references = log.find(own, &text);
+    if references.is_empty() {
+        return Vec::new();
+    }
     // A link's text is a title, which may hold any verb or full stop.
     let mut plain = text.clone();
     for (range, _) in references.iter().filter(|(_, named)| !matches!(named, Named::Number(_))) {
@@ -159,11 +165,16 @@ fn read(log: &Log<'_>, own: usize, passage: &Passage) -> Vec<(usize, Verb, Named
     let led = said(&passage.lead, passage.is_declared)
         .filter(|_| last_verb(&passage.lead).is_some_and(|(.., after)| is_filler(&after)));
     let (mut found, mut previous) = (Vec::new(), None::<(usize, Verb, bool)>);
+    let (mut line, mut counted, mut partly) = (passage.line, 0, None::<(usize, bool)>);
     for (range, named) in references {
+        if matches!(named, Named::Number(_)) && !passage.is_declared {
+            continue;
+        }
         let sentence = bounds.partition_point(|bound| *bound <= range.start);
         let (start, end) = (bounds[sentence - 1], bounds[sentence]);
         let earlier = previous.filter(|(at, ..)| *at > start);
-        let gap = &plain[earlier.map_or(start, |(at, ..)| at)..range.start];
+        let reach = plain.floor_char_boundary(range.start.saturating_sub(REACH));
+        let gap = &plain[earlier.map_or(start, |(at, ..)| at).max(reach)..range.start];
         let is_joined = is_filler(&key(gap.rsplit(')').next().unwrap_or(gap)));
         let verb = match earlier {
             // "[35] also supersedes [26]" speaks of two other records.
@@ -192,11 +203,16 @@ fn read(log: &Log<'_>, own: usize, passage: &Passage) -> Vec<(usize, Verb, Named
         let is_other = matches!(named, Named::Record(at, _) if at != own) || matches!(named, Named::Lost(_));
         let is_object = verb.is_some_and(|verb| verb != MENTION || last_verb(gap).is_some());
         previous = Some((range.end, verb.unwrap_or(MENTION), is_object || !is_other));
+        let mut is_partial = || {
+            partly = partly.filter(|(of, _)| *of == sentence);
+            partly.get_or_insert_with(|| (sentence, PARTLY.is_match(&key(&plain[start..end])))).1
+        };
         let verb = match verb.unwrap_or(MENTION) {
-            (Relation::Replaces, agent) if PARTLY.is_match(&key(&plain[start..end])) => (Relation::ReplacesPart, agent),
+            (Relation::Replaces, agent) if is_partial() => (Relation::ReplacesPart, agent),
             verb => verb,
         };
-        found.push((passage.line + text[..range.start].matches('\n').count(), verb, named));
+        line += text[std::mem::replace(&mut counted, range.start)..range.start].matches('\n').count();
+        found.push((line, verb, named));
     }
     found
 }

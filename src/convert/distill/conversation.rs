@@ -3,11 +3,13 @@
 //! None of these formats is promised by its makers, so whatever is not plainly a message is passed over.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Read;
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::error::{At, Error, Result};
+use crate::record::limits::{self, Limit};
 use crate::record::{front, lines};
 
 pub struct Conversation {
@@ -29,13 +31,30 @@ impl Conversation {
 pub fn read(path: &Path, notice: &dyn Fn(String)) -> Result<Vec<Conversation>> {
     let mut found = Vec::new();
     for file in files(path)? {
-        let bytes = std::fs::read(&file).at("read", &file)?;
+        let size = file.metadata().at("read", &file)?.len();
+        // A pipe has no size until it ends.
+        let bytes = if file.is_file() {
+            within(limits::CONVERSATIONS, usize::try_from(size).unwrap_or(usize::MAX), &file)?;
+            std::fs::read(&file).at("read", &file)?
+        } else {
+            piped(std::fs::File::open(&file).at("read", &file)?, &file)?
+        };
         found.extend(parse(&file.file_name().unwrap_or_default().to_string_lossy(), &bytes, notice)?);
     }
     found.sort_by_key(|conversation| (conversation.began.is_none(), conversation.began));
     let mut seen = HashSet::new();
     found.retain(|conversation| seen.insert(conversation.source.clone()));
     Ok(found)
+}
+
+pub fn piped(from: impl Read, name: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    from.take(limits::PIPED.most as u64 + 1).read_to_end(&mut bytes).at("read", name)?;
+    within(limits::PIPED, bytes.len(), name).map(|()| bytes)
+}
+
+fn within(limit: Limit, size: usize, name: &Path) -> Result<()> {
+    limit.check(size, name.display(), 1).map_err(|over| Error::new(over.message).hint(over.hint))
 }
 
 fn files(path: &Path) -> Result<Vec<std::path::PathBuf>> {
@@ -83,6 +102,10 @@ pub fn parse(name: &str, bytes: &[u8], notice: &dyn Fn(String)) -> Result<Vec<Co
             vec![transcript(name, &text, notice)]
         }
         Ok(value) if value.is_array() || value.is_object() => export(name, &value)?,
+        Err(error) if ending == "json" && error.to_string().starts_with("recursion") => {
+            let over = limits::JSON_NESTING.problem(name, 1);
+            return Err(Error::new(over.message).hint(over.hint));
+        }
         Err(error) if ending == "json" => {
             return Err(Error::caused(&format!("read {name}"), &error).hint("download the export again"));
         }

@@ -11,7 +11,7 @@ pub use self::conversation::Conversation;
 use self::models::Model;
 use self::prompt::Prompts;
 use crate::disk;
-use crate::error::{At, Error, Result};
+use crate::error::{Error, Result};
 use crate::provenance::finding::{Finding, Rule, counted, listed};
 use crate::provenance::sealing::{self, Request};
 use crate::provenance::{Facts, State};
@@ -94,8 +94,7 @@ pub fn distill(project: &Project, path: &Path, options: &Options, tell: &dyn Fn(
 fn read(project: &Project, path: &Path) -> Result<Vec<Conversation>> {
     let notice = |text| project.notice(text);
     let found = if path.as_os_str() == "-" {
-        let mut bytes = Vec::new();
-        std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes).at("read", "standard input".as_ref())?;
+        let bytes = conversation::piped(std::io::stdin(), "standard input".as_ref())?;
         let mut found = conversation::parse("-", &bytes, &notice)?;
         found.sort_by_key(|conversation| conversation.began);
         found

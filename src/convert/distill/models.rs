@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::record::draft;
+use crate::record::{draft, limits};
 
 const USUAL_TIMEOUT: usize = 600;
 
@@ -73,11 +73,11 @@ impl Model {
             if let Some(status) = child.try_wait()? {
                 break status;
             }
-            let is_endless = output.metadata()?.len() > crate::record::MAX_FILE_BYTES as u64;
+            let is_endless = output.metadata()?.len() > limits::FILE.most as u64;
             if is_endless || began.elapsed() > Duration::from_secs(seconds as u64) {
                 child.kill().and_then(|()| child.wait())?;
                 return Err(std::io::Error::other(if is_endless {
-                    "its reply was too long".to_owned()
+                    limits::FILE.problem("its reply", 1).message
                 } else {
                     format!("it gave no reply in {seconds} s")
                 }));

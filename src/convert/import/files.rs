@@ -1,21 +1,25 @@
 //! Finds and reads the files of an import.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::convert::haul::{File, Haul, is_text, stem_of};
 use crate::convert::stamp::STAMP;
+use crate::convert::text::pattern;
 use crate::disk;
 use crate::error::{At, Error, Result};
-use crate::provenance::finding::Finding;
 use crate::record::draft;
 
-/// A word processor may leave a no-break space after a heading's marks.
-fn with_plain_headings(text: String) -> String {
-    if !text.contains("#\u{a0}") || text.contains(STAMP) {
+/// A word processor may leave a no-break space after a heading's marks, and a terminal its colours.
+fn tidied(text: String) -> String {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m"));
+    if !(text.contains("#\u{a0}") || text.contains('\u{1b}')) || text.contains(STAMP) {
         return text;
     }
     let spell = |line: &str| if line.starts_with('#') { line.replace('\u{a0}', " ") } else { line.to_owned() };
-    text.split_inclusive('\n').map(spell).collect()
+    COLOUR.replace_all(&text, "").split_inclusive('\n').map(spell).collect()
 }
 
 pub fn gather(root: &Path, path: &Path, haul: &mut Haul) -> Result<Vec<File>> {
@@ -45,11 +49,11 @@ pub fn gather(root: &Path, path: &Path, haul: &mut Haul) -> Result<Vec<File>> {
             Some(why) if is_chosen => haul.skip(&name, why),
             Some(_) => {}
             None => match disk::read(full).map(|bytes| draft::decode(&bytes)) {
-                Ok(Ok(text)) => files.push(File { name, text: with_plain_headings(text), is_chosen }),
+                Ok(Ok(text)) => files.push(File { name, text: tidied(text), is_chosen }),
                 _ if !is_chosen => {}
                 // Leaving out a record would leave out what it supersedes, too.
                 Ok(Err(problem)) if is_named || stem_of(&name).contains(|c: char| c.is_ascii_digit()) => {
-                    haul.problems.push(Finding::malformed(&name, &problem));
+                    haul.refuse(&name, &problem);
                 }
                 Ok(Err(problem)) => haul.skip(&name, problem.message),
                 Err(error) => return Err(error),

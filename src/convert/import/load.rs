@@ -65,8 +65,6 @@ pub fn load<'a>(
         findings = introduced(&state, &sealed);
     }
     repo.intact()?;
-    // Most records name no premise, and it is too late to tell their authors.
-    findings.retain(|finding| finding.rule != Rule::Ungrounded);
     if findings.iter().any(Finding::is_error) {
         findings.retain(Finding::is_error);
         for finding in &mut findings {

@@ -46,10 +46,11 @@ pub fn read(text: &Text, session: Option<&SessionId>, is_export: bool, earlier: 
         };
         let note = lines::one_line(&format!("{place} says: {said}"));
         let named = if is_checked || is_export { &ids[..1] } else { &ids[..] };
+        let is_new = !earlier.contains(line.trim());
         for ((_, entry), premise) in named.iter().flat_map(|id| loci.iter().map(move |locus| (id, locus))) {
             let (entry, premise, note) = (entry.clone(), premise.clone(), note.clone());
             let knows = session.filter(|_| !is_export).cloned();
-            checks.push(Check { entry, premise, impact, note, knows, is_new: !earlier.contains(line.trim()) });
+            checks.push(Check { entry, premise, impact, note, knows, is_new });
         }
     }
     checks

@@ -1,7 +1,7 @@
 //! One entry of a CERA file: from its lines to its title, fields, links and prose.
 
 use super::words::{EXACT, OVERRULES, RENAMED, STANDING, is_field, main_field};
-use crate::convert::text::key;
+use crate::convert::text::{key, start_of};
 use crate::record::citation::Citation;
 use crate::record::draft::{FieldLine, Name, attribution, indent, link_named, tags, unbullet};
 use crate::record::entry::{Entry, Field, Link, Target};
@@ -10,10 +10,7 @@ use crate::record::lines::{self, Line};
 use crate::record::vocabulary::{
     ATTRIBUTION, Attribution, CONFIDENCE, Confidence, FIELDS, Kind, LinkType, TAGS, WEIGHT, Weight,
 };
-use crate::record::{mentions, read_links};
-
-/// A claim that is longer than this is prose, and its start is the title.
-const TITLE_CHARS: usize = 140;
+use crate::record::{limits, mentions, read_links};
 
 pub enum Opening {
     Id(EntryId),
@@ -162,6 +159,9 @@ impl Raw {
                 Some(kind) => links.extend(targets(kind, value.trim(), session)),
                 None => fields.extend(translated(name, value.trim())),
             }
+            if links.len() > limits::LINKS.most {
+                break;
+            }
         }
         prose.extend(self.prose);
         let title = title.map(|title| lines::one_line(&title)).filter(|title| !title.is_empty());
@@ -194,21 +194,11 @@ impl Raw {
     }
 }
 
-/// A text on one line, or if it is long its first sentence or first words.
-fn start_of(text: &str) -> String {
-    let text = lines::one_line(text);
-    let Some((limit, _)) = text.char_indices().nth(TITLE_CHARS) else { return text };
-    let start = &text[..limit];
-    match start.match_indices(['.', '?', '!']).find(|(at, _)| *at > 20 && text[at + 1..].starts_with(' ')) {
-        Some((at, _)) => start[..=at].to_owned(),
-        None => format!("{}…", start.rsplit_once(' ').map_or(start, |(words, _)| words)),
-    }
-}
-
 /// A field as a record spells it. A remark after a fixed word goes in a field of its own.
 fn translated(name: &str, value: &str) -> Vec<Field> {
     let ours = RENAMED.iter().copied().chain(FIELDS.iter().map(|field| (*field, *field)));
-    let name = ours.into_iter().find(|(theirs, _)| key(theirs) == key(name)).map_or(name, |(_, ours)| ours);
+    let wanted = key(name);
+    let name = ours.into_iter().find(|(theirs, _)| key(theirs) == wanted).map_or(name, |(_, ours)| ours);
     let (text, words) = (lines::one_line(&value.replace('\n', "; ")), key(value));
     let first = words.split(' ').next().unwrap_or_default();
     let is_mixed = ["user", "claude"].iter().all(|who| words.split(' ').take(3).any(|word| word == *who));
@@ -266,7 +256,12 @@ pub fn targets(kind: LinkType, value: &str, session: Option<&SessionId>) -> Vec<
         }
     }
     for item in items.iter().map(|item| lines::one_line(item)) {
-        let ids = ids_in(&item, session);
+        // One link over the limit is enough to refuse the file.
+        if links.len() > limits::LINKS.most {
+            break;
+        }
+        let mut ids = ids_in(&item, session);
+        ids.truncate(limits::LINKS.most + 1);
         let mut exact = Vec::new();
         if read_links(kind, &item, &mut exact).is_some() {
             links.extend(exact);
@@ -276,9 +271,16 @@ pub fn targets(kind: LinkType, value: &str, session: Option<&SessionId>) -> Vec<
             let target = file.map_or_else(|| Target::Source(item.as_str().into()), Target::File);
             links.extend((!is_nothing).then(|| Link::new(kind, target)));
         } else {
-            let rest = ids.iter().fold(item.clone(), |rest, (spelling, _)| rest.replacen(spelling, "", 1));
+            let (mut rest, mut tail) = (String::new(), item.as_str());
+            for (spelling, _) in &ids {
+                let (before, after) = tail.split_once(spelling).unwrap_or(("", tail));
+                rest.push_str(before);
+                tail = after;
+            }
+            rest.push_str(tail);
             let rest = lines::one_line(&rest.replace(['[', ']', '(', ')', '*', '`'], " "));
-            let gloss = Some(rest.trim_matches([' ', ',', ':', '.', '-', '—', '–']).to_owned())
+            let gloss = Some(rest.trim_matches([' ', ',', ':', '.', '-', '—', '–']))
+                .map(|rest| if rest.len() > limits::LINK.most / 2 { start_of(rest) } else { rest.to_owned() })
                 .filter(|rest| !["", "and"].contains(&key(rest).as_str()));
             links.extend(ids.into_iter().map(|(_, id)| Link { kind, target: id.into(), gloss: gloss.clone() }));
         }

@@ -19,6 +19,7 @@ use crate::record::entry::{Entry, Field, Link, Target};
 use crate::record::front::Front;
 use crate::record::id::{EntryId, SessionId};
 use crate::record::index::name_for;
+use crate::record::limits::Tally;
 use crate::record::vocabulary::{Kind, LinkType, ORIGIN};
 
 /// The session for entries that name no origin, and for the index's own logs.
@@ -39,6 +40,8 @@ pub struct Index {
     pub is_export: bool,
     pub allow_secrets: Vec<String>,
     pub items: Vec<Item>,
+    /// Where in `items` each is.
+    places: HashMap<EntryId, usize>,
     pub pages: Pages,
     /// Sections that neither a page nor an entry has a place for.
     ledger: Vec<Block>,
@@ -62,6 +65,7 @@ impl Index {
             is_export,
             allow_secrets,
             items: Vec::new(),
+            places: HashMap::new(),
             pages: Pages::default(),
             ledger: Vec::new(),
         };
@@ -74,12 +78,8 @@ impl Index {
             haul.skip(&file.name, format!("V{latest:02} was imported already"));
             return index;
         }
-        let outline = outline::read(&file.text, None);
-        for (line, message) in outline.strays {
-            haul.remark(&file.name, line, message);
-        }
-        let mut title = String::new();
-        for part in outline.parts {
+        let (mut title, mut tally, is_edited) = (String::new(), Tally::default(), !is_untouched(&file.text));
+        for part in outline::read(&file.text, None).accepted(&file.name, haul) {
             match part {
                 Part::Text(text) => {
                     if !text.title.is_empty() {
@@ -91,7 +91,7 @@ impl Index {
                     // The project memory is free-form, so none of it is a mere log.
                     if version == 0 || !matches!(text.zone, Zone::Ledger | Zone::Entries | Zone::Entities) {
                         index.pages.add(&text);
-                    } else if !text.body().is_empty() && !is_untouched(&file.text) {
+                    } else if !text.body().is_empty() && is_edited {
                         index.ledger.push(text::section(&title, &text.body()));
                     }
                 }
@@ -109,6 +109,11 @@ impl Index {
                     let overrules =
                         raw.remove(OVERRULES).map(|named| ids_in(&named, None).into_iter().map(|(_, id)| id).collect());
                     let mut entry = raw.entry(id, None, is_export);
+                    if let Err(over) = tally.add(&entry.id, entry.links.len(), entry.line) {
+                        haul.refuse(&file.name, &over);
+                        break;
+                    }
+                    index.places.entry(entry.id.clone()).or_insert(index.items.len());
                     if !is_export {
                         report_near_links(&entry, &file.name, haul);
                     }
@@ -131,11 +136,11 @@ impl Index {
     }
 
     pub fn has(&self, id: &EntryId) -> bool {
-        self.items.iter().any(|item| item.entry.id == *id)
+        self.places.contains_key(id)
     }
 
     pub fn origin_of(&self, id: &EntryId) -> Option<EntryId> {
-        self.items.iter().find(|item| item.entry.id == *id)?.origin.clone()
+        self.items[*self.places.get(id)?].origin.clone()
     }
 
     /// Finds each entry's origin. One that has none at hand gets a stand-in, which is added to `maps`.
@@ -146,7 +151,14 @@ impl Index {
         let entities =
             maps.iter().flat_map(|map| map.member.entries()).filter(|entry| entry.id.kind() == Some(Kind::Entity));
         let entities: HashMap<String, EntryId> = entities.map(|entry| (key(&entry.title), entry.id.clone())).collect();
-        let mut claimed = HashSet::new();
+        let stored = graph.session(OWN_SESSION);
+        let stand_ins: HashMap<&str, &EntryId> = stored
+            .heads
+            .iter()
+            .flat_map(|head| head.entries())
+            .filter_map(|old| Some((old.field(ORIGIN)?, &old.id)))
+            .collect();
+        let (mut claimed, mut numbers) = (HashSet::new(), HashMap::new());
         for at in 0..self.items.len() {
             let exists = |id: &EntryId| ids.contains(id) || graph.claim(id).is_some();
             let Item { entry, origin, told, .. } = &mut self.items[at];
@@ -160,21 +172,14 @@ impl Index {
                         .claim(other)
                         .is_none_or(|claim| claim.promoted.as_ref().is_none_or(|alias| alias.entry.id == id))
             };
-            let stood_in = graph
-                .session(OWN_SESSION)
-                .heads
-                .iter()
-                .flat_map(|head| head.entries())
-                .find(|old| old.field(ORIGIN) == Some(&mark))
-                .cloned();
+            let stood_in = stand_ins.get(mark.as_str()).copied();
             let single = named.first().filter(|only| named.len() == 1 && is_free(only));
             let namesake = entities
                 .get(&key(&entry.title))
                 .filter(|other| id.kind() == Some(Kind::Entity) && !self.is_export && is_free(other));
             let kept = graph.home(&id).latest(&id).pop().map(|old| old.entry.origin());
-            *origin = kept.clone().unwrap_or_else(|| {
-                stood_in.map(|old| old.id.clone()).or(single.filter(|only| exists(only)).or(namesake).cloned())
-            });
+            *origin =
+                kept.clone().unwrap_or_else(|| stood_in.or(single.filter(|only| exists(only))).or(namesake).cloned());
             let is_grounded = |entry: &Entry| {
                 let mut premises = entry.targets(|kind| kind == LinkType::DerivesFrom).filter_map(Target::entry);
                 premises.any(|premise| premise.session_name().is_some() && exists(premise))
@@ -195,7 +200,8 @@ impl Index {
                             .all(|head| head.front.imported.as_deref() == Some(STAND_IN))
                 };
                 let kind = id.kind().unwrap_or(Kind::Discovery);
-                let unused = || (1..u32::MAX).map(|n| EntryId::in_session(kind, &own, n)).find(|id| !exists(id));
+                let numbers = numbers.entry(kind).or_insert(1..u32::MAX);
+                let unused = || numbers.map(|n| EntryId::in_session(kind, &own, n)).find(|id| !exists(id));
                 *origin = single
                     .filter(|only| only.session().is_some_and(|session| is_absent(&session)))
                     .cloned()
@@ -225,8 +231,7 @@ impl Index {
                 self.stand_in(graph, maps, &session).push(Block::Entry(Arc::new(entry)));
             }
         }
-        let held: Vec<String> =
-            graph.session(OWN_SESSION).heads.iter().flat_map(|head| &head.blocks).map(Block::markdown).collect();
+        let held: HashSet<String> = stored.heads.iter().flat_map(|head| &head.blocks).map(Block::markdown).collect();
         if self.ledger.iter().any(|block| !held.contains(&block.markdown())) {
             let blocks = self.stand_in(graph, maps, &own);
             blocks.retain(|block| block.entry().is_some());

@@ -1,6 +1,6 @@
 //! Session maps: their headers, their links, and whether the store has them already.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -21,6 +21,7 @@ use crate::record::draft::{Name, tags};
 use crate::record::entry::{Entry, Link, Target};
 use crate::record::front::Front;
 use crate::record::id::{EntryId, SessionId};
+use crate::record::limits::Tally;
 use crate::record::vocabulary::{Kind, LinkType};
 use crate::record::{Block, Record, body, lines};
 
@@ -35,7 +36,7 @@ pub struct Map {
 }
 
 impl Map {
-    /// `None` if the store has a later word on this session.
+    /// `None` if the store has a later word on this session, or the map is over a limit.
     pub fn read(
         graph: &Graph<'_>,
         file: &File,
@@ -58,15 +59,11 @@ impl Map {
         let front = Front { allow_secrets: haul.scan(file, &allowed), ..Front::default() };
         let mut member =
             Member { path: file.name.clone(), session: id.clone(), front, blocks: Vec::new(), is_note: false };
-        let outline = outline::read(&file.text, Some(id));
-        for (line, message) in outline.strays {
-            haul.remark(&file.name, line, message);
-        }
-        let opened =
-            outline.parts.iter().filter_map(|part| if let Part::Entry(raw) = part { raw.name.id() } else { None });
-        let mut taken: HashSet<EntryId> = opened.cloned().collect();
+        let parts = outline::read(&file.text, Some(id)).accepted(&file.name, haul);
+        let opened = parts.iter().filter_map(|part| if let Part::Entry(raw) = part { raw.name.id() } else { None });
+        let (mut entities, mut tally) = (Entities::new(&session, id, opened.cloned().collect()), Tally::default());
         let earlier = head.map(|head| body(&head.blocks)).unwrap_or_default();
-        let (mut parts, mut title) = (outline.parts.into_iter().peekable(), "Header".to_owned());
+        let (mut parts, mut title) = (parts.into_iter().peekable(), "Header".to_owned());
         while let Some(part) = parts.next() {
             match part {
                 Part::Text(mut text) => {
@@ -88,9 +85,13 @@ impl Map {
                     let given = matches!(raw.name, Opening::Entity(_)).then(|| raw.remove("ID")).flatten();
                     let own = match &raw.name {
                         Opening::Id(own) => own.clone(),
-                        Opening::Entity(name) => entity(&session, id, name, given.as_deref(), &mut taken),
+                        Opening::Entity(name) => entities.id(name, given.as_deref()),
                     };
                     let entry = raw.entry(own, Some(id), is_export);
+                    tally
+                        .add(&entry.id, entry.links.len(), entry.line)
+                        .map_err(|over| haul.refuse(&file.name, &over))
+                        .ok()?;
                     if !is_export {
                         report_near_links(&entry, &file.name, haul);
                     }
@@ -170,13 +171,14 @@ fn header(text: &mut Text, member: &mut Member, haul: &mut Haul) {
         let list = || serde_json::from_str(value).unwrap_or_else(|_| tags(value));
         let is_placed = match name.as_str() {
             "focus" if front.focus.is_empty() => {
-                front.focus = lines::one_line(value);
+                value.clone_into(&mut front.focus);
                 let goes_on = |(_, next): &(usize, String)| {
                     !next.trim().is_empty() && pair(next).is_none() && cells(next).is_none()
                 };
                 while let Some((_, more)) = lines.next_if(goes_on) {
-                    front.focus = lines::one_line(&format!("{} {more}", front.focus));
+                    front.focus.extend([" ", &more]);
                 }
+                front.focus = lines::one_line(&front.focus);
                 true
             }
             "date" if front.date.is_none() => {
@@ -220,26 +222,38 @@ fn header(text: &mut Text, member: &mut Member, haul: &mut Haul) {
 }
 
 /// An entity keeps its number from one version of a map to the next, by its name.
-fn entity(
-    known: &Session,
-    session: &SessionId,
-    name: &str,
-    given: Option<&str>,
-    taken: &mut HashSet<EntryId>,
-) -> EntryId {
-    let old: Vec<&Arc<Entry>> = known.heads.iter().flat_map(|head| head.entries()).collect();
-    let is_own = |id: &EntryId| id.kind() == Some(Kind::Entity) && id.session().as_ref() == Some(session);
-    let same = old.iter().filter(|old| key(&old.title) == key(name)).map(|old| old.id.clone());
-    let unused = (1..u32::MAX)
-        .map(|n| EntryId::in_session(Kind::Entity, session, n))
-        .filter(|id| old.iter().all(|old| old.id != *id));
-    let mut choices = given.and_then(EntryId::parse).into_iter().chain(same).filter(is_own).chain(unused);
-    choices.find(|id| taken.insert(id.clone())).expect("there are more numbers than entities")
+struct Entities<'a> {
+    session: &'a SessionId,
+    /// The session's entries so far, by their titles.
+    known: HashMap<String, Vec<EntryId>>,
+    old: HashSet<EntryId>,
+    taken: HashSet<EntryId>,
+    numbers: std::ops::Range<u32>,
+}
+
+impl<'a> Entities<'a> {
+    fn new(stored: &Session, session: &'a SessionId, taken: HashSet<EntryId>) -> Self {
+        let mut entities = Self { session, known: HashMap::new(), old: HashSet::new(), taken, numbers: 1..u32::MAX };
+        for entry in stored.heads.iter().flat_map(|head| head.entries()) {
+            entities.known.entry(key(&entry.title)).or_default().push(entry.id.clone());
+            entities.old.insert(entry.id.clone());
+        }
+        entities
+    }
+
+    fn id(&mut self, name: &str, given: Option<&str>) -> EntryId {
+        let is_own = |id: &EntryId| id.kind() == Some(Kind::Entity) && id.session().as_ref() == Some(self.session);
+        let same = self.known.get(&key(name)).into_iter().flatten().cloned();
+        let numbered = self.numbers.by_ref().map(|n| EntryId::in_session(Kind::Entity, self.session, n));
+        let unused = numbered.filter(|id| !self.old.contains(id));
+        let mut choices = given.and_then(EntryId::parse).into_iter().chain(same).filter(is_own).chain(unused);
+        choices.find(|id| self.taken.insert(id.clone())).expect("there are more numbers than entities")
+    }
 }
 
 /// Makes a link one that can be sealed. The error is a remark, with the nearest link that can.
 pub fn sealable(graph: &Graph<'_>, link: &Link, exists: &dyn Fn(&EntryId) -> bool) -> Result<Link, (Link, String)> {
-    let with = |kind, target: Target| Link { kind, target, gloss: link.gloss.clone() };
+    let with = |kind, target: Target| text::settled_link(Link { kind, target, gloss: link.gloss.clone() });
     let is_navigation = matches!(link.kind, LinkType::Related | LinkType::Affects);
     let weaker = if is_navigation || link.kind == LinkType::DerivesFrom { link.kind } else { LinkType::Related };
     let name = &link.target;
@@ -262,7 +276,7 @@ pub fn sealable(graph: &Graph<'_>, link: &Link, exists: &dyn Fn(&EntryId) -> boo
         (LinkType::Challenges, Target::Source(_)) => {
             Err((with(weaker, name.clone()), format!("`{name}` is no entry, so it is only Related")))
         }
-        _ => Ok(link.clone()),
+        _ => Ok(with(link.kind, name.clone())),
     }
 }
 

@@ -24,7 +24,6 @@ use super::haul::{File, Haul, stem_of};
 use super::stamp::STAMP;
 use super::text::pattern;
 use crate::provenance::Graph;
-use crate::provenance::finding::Finding;
 use crate::record::Problem;
 use crate::record::id::SessionId;
 
@@ -91,13 +90,13 @@ pub fn import(graph: &Graph<'_>, files: &[File], allowed: &[String], haul: &mut 
         // Taken at its word, it would withdraw every entry of the version before it.
         if file.text.trim().is_empty() {
             let problem = Problem::new(1, "the file is empty", "save it again, or delete it");
-            haul.problems.push(Finding::malformed(&file.name, &problem));
+            haul.refuse(&file.name, &problem);
         }
         for (other, rival) in &all[1..] {
             if *other == version && rival.text != file.text {
                 let message = format!("{} has the same name and version, and another text", file.name);
                 let problem = Problem::new(1, message, "raise the version of the later one, or import one of them");
-                haul.problems.push(Finding::malformed(&rival.name, &problem));
+                haul.refuse(&rival.name, &problem);
             }
             haul.skip(&rival.name, format!("{} takes its place", file.name));
         }

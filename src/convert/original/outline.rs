@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use super::entry::{Opening, Raw, is_known};
 use super::words::{self, EXACT, Zone};
+use crate::convert::haul::Haul;
 use crate::convert::stamp::STAMP;
 use crate::convert::text::key;
 use crate::record::draft::{FieldLine, Name, unbullet};
 use crate::record::id::{EntryId, SessionId, is_digits};
+use crate::record::limits;
 use crate::record::lines::{Line, Scanner};
 use crate::record::vocabulary::Kind;
 
@@ -29,6 +31,18 @@ pub struct Outline {
     pub parts: Vec<Part>,
     /// The lines that open an entry that this file cannot hold, and that were kept as text.
     pub strays: Vec<(usize, String)>,
+}
+
+impl Outline {
+    /// Reports what was kept as text, and returns the parts unless there are too many entries.
+    pub fn accepted(self, path: &str, haul: &mut Haul) -> Vec<Part> {
+        for (line, message) in self.strays {
+            haul.remark(path, line, message);
+        }
+        let entries = self.parts.iter().filter(|part| matches!(part, Part::Entry(_))).count();
+        let within = limits::ENTRIES.check(entries, "the file", 1);
+        within.map(|()| self.parts).map_err(|over| haul.refuse(path, &over)).unwrap_or_default()
+    }
 }
 
 impl Text {
@@ -88,7 +102,7 @@ pub fn is_structure(line: &str) -> bool {
 fn unfenced<'a>(text: &'a str, session: Option<&SessionId>) -> Vec<(usize, &'a str, Line<'a>)> {
     let all: Vec<&str> = text.split('\n').collect();
     let (mut out, mut scanner, mut frames) = (Vec::new(), Scanner::default(), 0);
-    let mut is_in_prose = false;
+    let (mut is_in_prose, mut is_at_top) = (false, true);
     for (at, line) in all.iter().copied().enumerate() {
         let kind = scanner.classify(line);
         if let Line::FenceOpen(info) = kind {
@@ -104,12 +118,13 @@ fn unfenced<'a>(text: &'a str, session: Option<&SessionId>) -> Vec<(usize, &'a s
                 (frames, scanner) = (frames - 1, Scanner::default());
                 out.push((at + 1, "", Line::Text));
                 continue;
-            } else if is_plain && (is_layout || out.iter().all(|(_, line, _): &(_, &str, _)| line.trim().is_empty())) {
+            } else if is_plain && (is_layout || is_at_top) {
                 (frames, scanner) = (frames + 1, Scanner::default());
                 continue;
             }
         }
         is_in_prose = !matches!(kind, Line::Heading { .. }) && (is_in_prose || !line.trim().is_empty());
+        is_at_top &= line.trim().is_empty();
         out.push((at + 1, line, kind));
     }
     out
@@ -122,6 +137,8 @@ struct Reader<'a> {
     /// The level of the heading that opened the zone.
     level: u8,
     defined: HashSet<EntryId>,
+    /// No step with a lower number is free.
+    next_step: u32,
     /// The IDs that some line opens beyond doubt, which any other line only mentions.
     certain: HashSet<EntryId>,
 }
@@ -145,7 +162,8 @@ pub fn read(text: &str, session: Option<&SessionId>) -> Outline {
     let certain =
         openings.iter().flatten().filter_map(|(name, _, is_certain)| name.id().filter(|_| *is_certain).cloned());
     let (zone, level, defined) = (Zone::Header, u8::MAX, HashSet::new());
-    let mut reader = Reader { session, outline: Outline::default(), zone, level, defined, certain: certain.collect() };
+    let mut reader =
+        Reader { session, outline: Outline::default(), zone, level, defined, next_step: 1, certain: certain.collect() };
     reader.start("", 0);
     let mut has_title = false;
     for (at, (&(number, line, kind), opening)) in lines.iter().zip(openings).enumerate() {
@@ -258,11 +276,13 @@ impl Reader<'_> {
                 // A second chain of steps counts from one again.
                 let again = self.session.filter(|_| id.kind() == Some(Kind::Step) && self.defined.contains(&id));
                 let free = |session| {
-                    (1..u32::MAX)
+                    (self.next_step..u32::MAX)
                         .map(|n| EntryId::in_session(Kind::Step, session, n))
                         .find(|id| !self.defined.contains(id) && !self.certain.contains(id))
                 };
-                let id = again.and_then(free).unwrap_or(id);
+                let renumbered = again.and_then(free);
+                self.next_step = renumbered.as_ref().and_then(EntryId::number).unwrap_or(self.next_step);
+                let id = renumbered.unwrap_or(id);
                 if id.session().as_ref() != self.session || !self.defined.insert(id.clone()) {
                     if is_certain {
                         let why = if self.defined.contains(&id) { "appears twice" } else { "belongs to another file" };

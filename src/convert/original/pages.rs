@@ -49,13 +49,13 @@ impl Pages {
         let mut files = Vec::new();
         for (id, source) in self.0.iter().filter_map(|(name, text)| Some((EntryId::parse(name)?, text))) {
             // A page rests on each ID in it, so one that names nothing is spelled with a no-break hyphen.
-            let mut text = source.clone();
-            for (range, named) in
-                mentions::ids_in(source).filter(|(_, id)| !exists(id)).collect::<Vec<_>>().into_iter().rev()
-            {
-                text.replace_range(range, &named.as_str().replace('-', "\u{2011}"));
+            let (mut text, mut end) = (String::new(), 0);
+            for (range, named) in mentions::ids_in(source).filter(|(_, id)| !exists(id)) {
+                text.extend([&source[end..range.start], &named.as_str().replace('-', "\u{2011}")]);
+                end = range.end;
                 unknown.push(named);
             }
+            text.push_str(&source[end..]);
             let imported = front.imported.as_ref().map(|version| format!("{version}-{}", name_hash(source)));
             let old = graph.home(&id).latest(&id).pop();
             let was = old.as_ref().map(|old| written_part(&old.entry.prose)).unwrap_or_default();

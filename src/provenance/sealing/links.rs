@@ -1,5 +1,7 @@
 //! Resolves links as they were typed into entries, files and outside sources.
 
+use std::collections::HashSet;
+
 use super::Job;
 use crate::anchor;
 use crate::provenance::facts::Key;
@@ -10,13 +12,19 @@ use crate::record::draft::{Name, Quoting, Reference, TypedLink};
 use crate::record::entry::{Link, Target};
 use crate::record::id::{EntryId, SessionId, is_digits};
 use crate::record::vocabulary::{Kind, LinkType};
-use crate::record::{secrets, suggest};
+use crate::record::{limits, secrets, suggest};
 
 impl Job<'_> {
     pub(super) fn links(&mut self, id: &EntryId, typed: &[TypedLink]) -> Vec<Link> {
         let earlier = self.earlier_links(id);
-        let mut links: Vec<Link> = Vec::new();
+        let before = self.before;
+        let meaning = |link: &Link| (link.kind, before.canonical(&link.target));
+        let known: HashSet<_> = earlier.iter().map(meaning).collect();
+        let (mut links, mut seen) = (Vec::new(), HashSet::new());
         for TypedLink { kind, reference, gloss, line } in typed {
+            if self.is_swamped() {
+                break;
+            }
             // A file that has moved since an earlier checkpoint cited it keeps the name it had then.
             let carried = earlier.iter().find(|old| old.target.entry().is_none() && spells(reference, &old.target));
             let Some(target) =
@@ -25,19 +33,21 @@ impl Job<'_> {
                 continue;
             };
             let link = Link { kind: *kind, target, gloss: gloss.clone() };
-            let same = |other: &Link| {
-                other.kind == link.kind && self.before.canonical(&other.target) == self.before.canonical(&link.target)
-            };
-            if links.iter().any(same) {
+            if !seen.insert(meaning(&link)) {
                 continue;
             }
-            if !earlier.iter().any(same) {
+            if !known.contains(&meaning(&link)) {
                 self.check_new(id, &link, *line, typed);
             }
             links.push(link);
         }
         links.sort_by_key(|link| link.kind);
         links
+    }
+
+    /// Whether to stop explaining, since each suggestion costs a pass over all IDs or paths.
+    fn is_swamped(&self) -> bool {
+        self.findings.len() > limits::PROBLEMS && self.has_failed()
     }
 
     /// An entry's links in the records that this draft continues or replaces.
@@ -69,11 +79,13 @@ impl Job<'_> {
         }
         let local = |id: &EntryId| Some(Name::Local(id.kind()?, id.number()?).to_string());
         let padded = id.as_str().split_once('-').filter(|(_, rest)| is_digits(rest));
-        let near = if is_ours || padded.is_some() {
+        let near = if self.is_swamped() {
+            None
+        } else if is_ours || padded.is_some() {
             let typed = padded
                 .map(|(kind, digits)| format!("{kind}-{}", digits.trim_start_matches('0')))
                 .or_else(|| local(&id));
-            suggest::nearest(&typed.unwrap_or_default(), 3, self.own.iter().filter_map(|(own, _)| local(own)))
+            suggest::nearest(&typed.unwrap_or_default(), 3, self.own.keys().filter_map(local))
         } else {
             suggest::nearest(id.as_str(), 3, self.before.ids().iter().map(EntryId::as_str)).map(str::to_owned)
         };

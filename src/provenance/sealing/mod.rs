@@ -12,7 +12,7 @@ mod links;
 mod pins;
 mod verdicts;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::audit::{entry_dropped, fixed_links, replacement_changed};
@@ -63,7 +63,7 @@ struct Job<'a> {
     /// `None` on the index, where every name is written in full.
     session: Option<SessionId>,
     /// The entries that the draft defines, with their lines.
-    own: Vec<(EntryId, usize)>,
+    own: BTreeMap<EntryId, usize>,
     parents: Vec<Arc<Record>>,
     replaces: Option<Arc<Record>>,
     unpinned: Vec<(EntryId, Target)>,
@@ -81,7 +81,7 @@ impl Job<'_> {
     }
 
     fn line_of(&self, id: &EntryId) -> Option<usize> {
-        self.own.iter().find(|(own, _)| own == id).map(|(_, line)| *line)
+        self.own.get(id).copied()
     }
 
     fn has_failed(&self) -> bool {
@@ -102,7 +102,7 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
         path: request.path,
         author: request.author,
         session: Some(session.clone()),
-        own: Vec::new(),
+        own: BTreeMap::new(),
         parents: Vec::new(),
         replaces: None,
         unpinned: request.unpinned.iter().map(|(name, to)| (name.expand(&session), before.canonical(to))).collect(),
@@ -138,7 +138,10 @@ pub fn seal(facts: &dyn Facts, draft: &Draft, request: &Request<'_>) -> Result<S
             }
         }
     }
-    job.check_continuity(&blocks);
+    // A draft that could not be read has dropped nothing.
+    if !blocks.is_empty() || draft.problems.is_empty() {
+        job.check_continuity(&blocks);
+    }
 
     let text = front.markdown() + &body(&blocks);
     let repeated = before.session(session.as_str()).repeated(blocks.iter().filter_map(Block::entry));
@@ -273,7 +276,7 @@ impl Job<'_> {
                 "write `Derives from:` instead",
             );
         }
-        self.own.push((id.clone(), entry.line));
+        self.own.insert(id.clone(), entry.line);
         Some(id)
     }
 
@@ -285,11 +288,12 @@ impl Job<'_> {
     /// No entry leaves a session, and none changes what it replaces.
     fn check_continuity(&mut self, blocks: &[Block]) {
         let mut seen = HashSet::new();
+        let now: HashMap<_, _> = blocks.iter().filter_map(Block::entry).map(|new| (&new.id, new)).collect();
         for parent in self.parents.clone() {
             for old in parent.entries().filter(|old| seen.insert(old.id.clone())) {
                 let all = self.parents.iter().filter_map(|parent| parent.entry(&old.id));
                 let fixed = all.flat_map(|entry| fixed_links(entry)).collect();
-                match blocks.iter().filter_map(Block::entry).find(|new| new.id == old.id) {
+                match now.get(&old.id) {
                     None => self.report(entry_dropped(&old.id), 1),
                     Some(new) if fixed_links(new) != fixed => {
                         self.report(replacement_changed(&old.id), self.line_of(&old.id).unwrap_or(1));
@@ -315,9 +319,8 @@ impl Job<'_> {
         }
         for meant in blocks.iter().filter_map(Block::entry) {
             let read = record.entry(&meant.id);
-            if !self.has_failed()
-                && read
-                    .is_none_or(|read| read.fingerprint != meant.fingerprint || read.links.len() != meant.links.len())
+            if read.is_none_or(|read| read.fingerprint != meant.fingerprint || read.links.len() != meant.links.len())
+                && !self.has_failed()
             {
                 let line = self.line_of(&meant.id).unwrap_or(1);
                 self.problem(

@@ -33,7 +33,7 @@ impl Job<'_> {
     /// The draft's own claims, and those that it affects or challenges, or did until now.
     fn reached(&self, after: &Graph<'_>) -> BTreeSet<EntryId> {
         let mut ids = BTreeSet::new();
-        for (own, _) in &self.own {
+        for own in self.own.keys() {
             ids.insert(after.claim_id(own));
             for claim in [self.before.claim(own), after.claim(own)].into_iter().flatten() {
                 let aimed =

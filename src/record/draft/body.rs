@@ -6,6 +6,7 @@ use super::fields::{self, Piece, unbullet};
 use super::misses::{self, Place};
 use super::names::{self, DASHES, Name};
 use super::{DraftBlock, DraftEntry, Numbered, cascade, front};
+use crate::record::limits::{self, Tally};
 use crate::record::lines::{self, Line, Scanner};
 use crate::record::vocabulary::{Kind, LinkType};
 use crate::record::{Problem, Section, seal};
@@ -41,11 +42,9 @@ pub fn unwrap<'a>(text: &'a str, problems: &mut Vec<Problem>) -> Vec<Numbered<'a
     let mut all: Vec<Numbered<'_>> = (1..).zip(text.split('\n')).collect();
     let filled: Vec<usize> = (0..all.len()).filter(|at| !all[*at].1.trim().is_empty()).collect();
     let [first, inner @ ..] = without_pleasantries(&all, &filled) else { return all };
-    let closes = |at: &usize| {
-        let mut scanner = Scanner::default();
-        matches!(scanner.classify(all[*first].1), Line::FenceOpen(_))
-            && scanner.classify(all[*at].1) == Line::FenceClose
-    };
+    let mut opened = Scanner::default();
+    let Line::FenceOpen(_) = opened.classify(all[*first].1) else { return all };
+    let closes = |at: &usize| opened.clone().classify(all[*at].1) == Line::FenceClose;
     let after_front = inner
         .iter()
         .skip_while(|at| all[**at].1.trim() != "+++")
@@ -80,14 +79,18 @@ struct Chunk<'a> {
     body: Vec<Numbered<'a>>,
 }
 
-pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Vec<DraftBlock> {
+/// The error is a limit, past which nothing more is read.
+pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Result<Vec<DraftBlock>, Problem> {
     let chunks = cut(lines, problems);
     let defined: HashSet<Name> = chunks
         .iter()
         .filter_map(|chunk| if let Opening::Entry(name, _) = &chunk.opening { name.local() } else { None })
         .collect();
-    let mut blocks = Vec::new();
+    let (mut blocks, mut tally, known) = (Vec::new(), Tally::default(), problems.len());
     for Chunk { opening, level, line, body } in &chunks {
+        if problems.len() > known + limits::PROBLEMS {
+            break;
+        }
         let (level, line) = (*level, *line);
         if !matches!(opening, Opening::Change(_)) {
             problems.extend(unmarked_headings(body, &defined));
@@ -105,6 +108,8 @@ pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Vec<DraftBlo
                     line,
                 };
                 fields::read(&mut entry, body, problems);
+                limits::FIELDS.check(entry.fields.len(), &entry.name, line)?;
+                tally.add(&entry.name, entry.links.len(), line)?;
                 blocks.push(DraftBlock::Entry(entry));
             }
             Opening::Change(premise) => {
@@ -117,7 +122,7 @@ pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Vec<DraftBlo
             }
         }
     }
-    drop_empty_sections(blocks)
+    Ok(drop_empty_sections(blocks))
 }
 
 fn cut<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Chunk<'a>> {
@@ -145,7 +150,7 @@ fn cut<'a>(lines: &[Numbered<'a>], problems: &mut Vec<Problem>) -> Vec<Chunk<'a>
                 cascade_level = cascade_level.filter(|outer| level > *outer);
                 let nested = in_entry && level > open.level;
                 let below = &lines[at + 1..];
-                let below = &below[..below.iter().take_while(|(_, line)| !line.starts_with('#')).count()];
+                let below = &below[..below.iter().take_while(|(_, line)| !line.trim_start().starts_with('#')).count()];
                 let change = cascade::changed_premise(text)
                     .filter(|_| cascade_level.is_some() || cascade::holds_assessment(below).is_some());
                 match (entry_heading(text, nested, number, problems), change) {
@@ -323,7 +328,7 @@ fn drop_empty_sections(blocks: Vec<DraftBlock>) -> Vec<DraftBlock> {
         DraftBlock::Entry(entry) => entry.level,
         DraftBlock::Change(change) => change.level,
     };
-    let mut kept: Vec<DraftBlock> = Vec::new();
+    let mut kept: Vec<DraftBlock> = Vec::with_capacity(blocks.len());
     for block in blocks.into_iter().rev() {
         let is_unused = matches!(&block, DraftBlock::Section(section) if section.text.is_empty()
             && (section.level == 0 || super::TEMPLATE.contains(&format!("\n## {}\n", section.title)))

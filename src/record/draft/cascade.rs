@@ -58,8 +58,8 @@ pub fn read(
             remarks.push(text);
             continue;
         };
-        let mut said = after.to_owned();
-        while let Some((_, more)) = rest.next_if(|(_, next)| continues(text, next)) {
+        let (mut said, margin) = (after.to_owned(), indent(text));
+        while let Some((_, more)) = rest.next_if(|(_, next)| continues(margin, next)) {
             said.extend([" ", more]);
         }
         match impact(&said) {
@@ -89,10 +89,10 @@ pub fn read(
     })
 }
 
-fn continues(first: &str, next: &str) -> bool {
+fn continues(margin: usize, next: &str) -> bool {
     let starts_another = subject(next).is_some_and(|(_, after)| unbullet(next).1 || impact(after).is_some());
     let is_text = !next.trim().is_empty() && Scanner::default().classify(next) == Line::Text;
-    is_text && !starts_another && (indent(next) > indent(first) || !unbullet(next).1)
+    is_text && !starts_another && (indent(next) > margin || !unbullet(next).1)
 }
 
 /// The entry that a line begins with, and what it says of it.

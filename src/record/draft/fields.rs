@@ -1,15 +1,15 @@
 //! Sorts the lines below an entry's heading into fields, links and prose.
 
-use super::links::{self, TypedLink, means_nothing, names_entry_or_path};
+use super::links::{self, Marks, TypedLink, means_nothing, names_entry_or_path};
 use super::misses::{self, Place};
 use super::names::Name;
-use super::{DraftEntry, MAX_LINKS, Numbered};
-use crate::record::Problem;
+use super::{DraftEntry, Numbered};
 use crate::record::entry::Field;
 use crate::record::lines::{self, Line, Scanner};
 use crate::record::vocabulary::{
     ATTRIBUTION, Attribution, CONFIDENCE, Confidence, FIELDS, LinkType, ORIGIN, TAGS, WEIGHT, WITHDRAWN, Weight,
 };
+use crate::record::{Problem, limits};
 
 /// Other names that can mean only one link.
 pub const SYNONYMS: &[(LinkType, &[&str])] = &[
@@ -37,6 +37,9 @@ pub const SYNONYMS: &[(LinkType, &[&str])] = &[
     (LinkType::Retracts, &["retract"]),
     (LinkType::Related, &["related to", "relates to", "related entries", "see also"]),
 ];
+
+/// How many lines below a lead-in such as `Evidence:` are searched for what may be meant as a link.
+const GLANCE: usize = 20;
 
 /// A line of the form `Name: value`.
 #[derive(Clone, Copy)]
@@ -91,7 +94,8 @@ impl<'a> FieldLine<'a> {
 
     fn canonical(&self) -> Option<&'static str> {
         let name = self.key();
-        FIELDS.iter().copied().find(|field| key(field) == name)
+        let plain = |b: u8| if b == b'-' { b' ' } else { b.to_ascii_lowercase() };
+        FIELDS.iter().copied().find(|field| field.len() == name.len() && field.bytes().map(plain).eq(name.bytes()))
     }
 
     pub fn is_known(&self) -> bool {
@@ -117,6 +121,10 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
     let is_list = field.link().is_some() || field.canonical() == Some(TAGS);
     let is_word = matches!(field.canonical(), Some(WEIGHT | CONFIDENCE | ATTRIBUTION | ORIGIN));
     let (mut value, mut taken) = (field.value.to_owned(), 1);
+    let mut marks = Marks::default();
+    marks.count(&value);
+    // Remembered, since a value that has words in it keeps them however it goes on.
+    let mut has_words = false;
     while let Some(skipped) = lines[taken..].iter().position(|(_, line)| !line.trim().is_empty()) {
         let line = lines[taken + skipped].1;
         let (text, bulleted) = unbullet(line);
@@ -137,13 +145,14 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
             false
         } else if sub_bullet || bulleted || skipped > 0 {
             sub_bullet
-        } else if field.link().is_some() && is_sentence && !links::is_plain_list(text) && !links::is_open(&value) {
+        } else if field.link().is_some() && is_sentence && !links::is_plain_list(text) && !marks.are_open() {
             // It can only be the rest of an outside source's name.
-            (deeper || !value.is_empty()) && (unfinished || (deeper && !links::is_plain_list(&value)))
+            has_words = has_words || (deeper && !unfinished && !links::is_plain_list(&value));
+            (deeper || !value.is_empty()) && (unfinished || (deeper && has_words))
         } else if deeper || next.is_some() {
             deeper
         } else if is_list {
-            unfinished || value.ends_with(" and") || links::is_open(&value) || links::is_plain_list(text)
+            unfinished || value.ends_with(" and") || marks.are_open() || links::is_plain_list(text)
         } else {
             let ended = lines[taken - 1].1.chars().count() < 60 || value.ends_with(['.', '?', '!']);
             let field_follows =
@@ -153,8 +162,9 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
         if !continues {
             break;
         }
-        let new_item = sub_bullet || (is_list && !links::is_open(&value) && links::opens_with_link(text));
+        let new_item = sub_bullet || (is_list && !marks.are_open() && links::opens_with_link(text));
         value.extend([if new_item { "\n" } else { " " }, text.trim_end()]);
+        marks.count(text);
         taken += skipped + 1;
     }
     (value.trim().to_owned(), taken)
@@ -162,8 +172,11 @@ pub fn gather(field: &FieldLine<'_>, lines: &[Numbered<'_>]) -> (String, usize) 
 
 /// Fills in an entry from the lines below its heading.
 pub fn read(entry: &mut DraftEntry, mut lines: &[Numbered<'_>], problems: &mut Vec<Problem>) {
-    let mut prose = Vec::new();
+    let (mut prose, known) = (Vec::new(), problems.len());
     loop {
+        if is_spent(entry.links.len(), problems.len() - known) || entry.fields.len() > limits::FIELDS.most {
+            return;
+        }
         let mut scanner = Scanner::default();
         let is_filled = |(_, line): &Numbered<'_>| scanner.classify(line) != Line::Comment && !line.trim().is_empty();
         let Some(gap) = lines.iter().position(is_filled) else { break };
@@ -186,11 +199,11 @@ pub fn read(entry: &mut DraftEntry, mut lines: &[Numbered<'_>], problems: &mut V
     }
     prose.extend(lift_links(entry, lines, problems).iter().map(|line| line.1));
     lines::trim_blank(&prose.join("\n")).clone_into(&mut entry.prose);
-    if entry.links.len() > MAX_LINKS {
-        let message = format!("{} has more than the limit of {MAX_LINKS} links", entry.name);
-        problems.push(Problem::new(entry.line, message, "group its premises under a few entries of their own"));
-        entry.links.clear();
-    }
+}
+
+/// Whether the draft is sure to be refused, so that reading on would only cost time and memory.
+fn is_spent(links: usize, problems: usize) -> bool {
+    links > limits::LINKS.most || problems > limits::PROBLEMS
 }
 
 /// Moves the links that stand in an entry's prose to the entry, and returns the other lines.
@@ -210,7 +223,7 @@ fn lift_links<'a>(entry: &mut DraftEntry, lines: &[Numbered<'a>], problems: &mut
                 )),
             }
         }
-        if lines.len() == count || !found.is_empty() || entry.links.len() > MAX_LINKS {
+        if lines.len() == count || !found.is_empty() || is_spent(entry.links.len(), 0) {
             problems.append(&mut found);
             return lines;
         }
@@ -224,9 +237,9 @@ fn begins_prose(field: &FieldLine<'_>, value: &str, lines: &[Numbered<'_>], set_
         return is_sentence && set_off && has_fields && !field.bulleted;
     }
     let mut paragraph = lines.iter().take_while(|(_, line)| !line.trim().is_empty());
-    let among_known = paragraph.any(|(_, line)| FieldLine::parse(line).is_some_and(|other| other.is_known()));
+    let mut among_known = || paragraph.any(|(_, line)| FieldLine::parse(line).is_some_and(|other| other.is_known()));
     let is_lead_in = field.value.is_empty() && (!field.bulleted || value.is_empty());
-    is_lead_in || (set_off && !among_known && (has_fields || !field.bulleted))
+    is_lead_in || (set_off && !among_known() && (has_fields || !field.bulleted))
 }
 
 pub enum Piece<'a> {
@@ -238,14 +251,19 @@ pub enum Piece<'a> {
 /// Picks out of prose the link fields that name an entry or a path.
 pub fn late_links<'a>(lines: &[Numbered<'a>], place: Place, problems: &mut Vec<Problem>) -> Vec<Piece<'a>> {
     let (mut scanner, mut pieces, mut at) = (Scanner::default(), Vec::new(), 0);
-    while let Some(&(number, line)) = lines.get(at) {
+    let (mut found, known) = (0, problems.len());
+    while let Some(&(number, line)) = lines.get(at).filter(|_| !is_spent(found, problems.len() - known)) {
         let kind = scanner.classify(line);
         let mut piece = (Piece::Text((number, line)), 1);
         match FieldLine::parse(line).filter(|_| kind == Line::Text) {
             Some(field) if field.canonical() == Some(WITHDRAWN) => pieces.push(Piece::Withdrawn(number)),
             Some(field) => {
-                let takes_more = field.link().is_some() || field.value.is_empty();
-                let (value, taken) = if takes_more { gather(&field, &lines[at..]) } else { (field.value.into(), 1) };
+                let (value, taken) = match field.link() {
+                    Some(_) => gather(&field, &lines[at..]),
+                    // Lead-ins nest, and each would go over all below it again.
+                    None if field.value.is_empty() => gather(&field, &lines[at..lines.len().min(at + GLANCE)]),
+                    None => (field.value.into(), 1),
+                };
                 match field.link().filter(|_| names_entry_or_path(&value)) {
                     Some(kind) => piece = (Piece::Links(links::read(kind, &value, number, problems)), taken),
                     None => problems.extend(
@@ -263,6 +281,9 @@ pub fn late_links<'a>(lines: &[Numbered<'a>], place: Place, problems: &mut Vec<P
                 problems.extend(misses::misshapen(&lines[at..]));
             }
             None => {}
+        }
+        if let Piece::Links(links) = &piece.0 {
+            found += links.len();
         }
         pieces.push(piece.0);
         at += piece.1;
@@ -292,12 +313,11 @@ fn add(entry: &mut DraftEntry, field: &FieldLine<'_>, value: &str, line: usize, 
     };
     let once = matches!(name.as_str(), WEIGHT | CONFIDENCE | ATTRIBUTION | ORIGIN);
     match (checked, entry.fields.iter_mut().find(|other| other.name == name)) {
-        (Err(hint), _) if once && value.contains(' ') => {
-            let hint = format!("{hint}. Any remark goes in the prose");
+        (Err(hint), _) => {
+            let hint = if once && value.contains(' ') { format!("{hint}. Any remark goes in the prose") } else { hint };
             problems.push(Problem::new(line, format!("`{value}` is not a value of {name}"), hint));
         }
-        (Err(hint), _) => problems.push(Problem::new(line, format!("`{value}` is not a value of {name}"), hint)),
-        (Ok(value), Some(other)) if name == TAGS => other.value = format!("{}, {value}", other.value),
+        (Ok(value), Some(other)) if name == TAGS => other.value.extend([", ", &value]),
         (Ok(_), Some(_)) if once => problems.push(Problem::new(line, format!("{name} is given twice"), "keep one")),
         (Ok(value), _) => entry.fields.push(Field { name, value }),
     }

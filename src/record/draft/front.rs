@@ -1,5 +1,7 @@
 //! A draft's front matter.
 
+use std::collections::HashMap;
+
 use toml::de::DeTable;
 use toml::{Table, Value};
 
@@ -7,7 +9,7 @@ use super::{Numbered, fields};
 use crate::record::fingerprint::Fingerprint;
 use crate::record::front::{FORMAT, Front, is_date};
 use crate::record::id::{CheckpointId, EntryId, SessionId};
-use crate::record::{Problem, lines, suggest};
+use crate::record::{Problem, limits, lines, suggest};
 
 const KEYS: &[&str] = &["focus", "mode", "tags", "date", "source", "participants", "session", "allow-secrets"];
 const EXAMPLE: &str = "begin the draft with three lines: `+++`, `focus = \"What it is about\"` and `+++`";
@@ -18,7 +20,7 @@ pub struct DraftFront {
     pub began: Vec<String>,
     pub newer: Option<i64>,
     /// The keys that were given, each with its line. `None` if the front matter could not be read.
-    pub keys: Option<Vec<(String, usize)>>,
+    pub keys: Option<HashMap<String, usize>>,
 }
 
 fn is_mark(line: &Numbered<'_>, mark: &str) -> bool {
@@ -66,28 +68,34 @@ pub fn read<'a, 'b>(lines: &'a [Numbered<'b>], problems: &mut Vec<Problem>) -> (
     let (inside, rest) = (&lines[1..end], &lines[end + 1..]);
     let toml = inside.iter().map(|line| line.1).collect::<Vec<_>>().join("\n");
     let mut found = DraftFront::default();
+    if let Err(over) = limits::check_toml(&toml, "the front matter", first) {
+        problems.push(over);
+        return (found, rest);
+    }
     let Ok(table) = toml.parse::<Table>() else {
-        let mut errors: Vec<Problem> =
-            DeTable::parse_recoverable(&toml).1.iter().map(|error| toml_problem(&toml, error, first + 1)).collect();
+        let mut errors: Vec<Problem> = DeTable::parse_recoverable(&toml)
+            .1
+            .iter()
+            .take(limits::PROBLEMS)
+            .map(|error| toml_problem(&toml, error, first + 1))
+            .collect();
         errors.sort_by_key(|problem| problem.line);
         errors.dedup_by_key(|problem| problem.line);
         problems
             .extend(errors.into_iter().map(|p| Problem { message: format!("the front matter is {}", p.message), ..p }));
         return (found, rest);
     };
-    let mut keys: Vec<(String, usize)> = Vec::new();
+    let place = |line: &Numbered<'b>| Some((line.1.split('=').next()?.trim().trim_matches(['"', '[', ']']), line.0));
+    let places: HashMap<&str, usize> = inside.iter().rev().filter_map(place).collect();
+    let mut keys: HashMap<String, usize> = HashMap::new();
     for (key, value) in table {
-        let sets = |line: &&Numbered<'_>| {
-            line.1.split('=').next().is_some_and(|name| name.trim().trim_matches(['"', '[', ']']) == key)
-        };
-        let line = inside.iter().find(sets).map_or(first, |line| line.0);
+        let line = places.get(key.as_str()).copied().unwrap_or(first);
         let plain = if key.starts_with("x-") { key.clone() } else { key.to_ascii_lowercase().replace('_', "-") };
-        if keys.iter().any(|(other, _)| *other == plain) {
+        if keys.insert(plain.clone(), line).is_some() {
             problems.push(Problem::new(line, format!("the front matter has `{plain}` twice"), "keep one"));
         } else if let Err(hint) = found.set(&plain, &value) {
             problems.push(Problem::new(line, format!("the front matter cannot have `{key} = {value}`"), hint));
         }
-        keys.push((plain, line));
     }
     (DraftFront { keys: Some(keys), ..found }, rest)
 }

@@ -1,10 +1,10 @@
 //! The values of link fields.
 
-use super::names::{self, DASHES, Name};
+use super::names::{self, DASHES, Name, Urls};
 use crate::record::entry::{Link, Target};
 use crate::record::sealed::unquote;
 use crate::record::vocabulary::LinkType;
-use crate::record::{Problem, lines};
+use crate::record::{Problem, limits, lines};
 
 #[derive(Clone, Debug)]
 pub struct TypedLink {
@@ -71,7 +71,8 @@ pub fn means_nothing(value: &str) -> bool {
 /// Whether a value holds an item that is an entry or a path, or a slip for one.
 pub fn names_entry_or_path(value: &str) -> bool {
     let is_one = |item| read_item(item).ok().is_none_or(|found| found.iter().any(|(to, _)| to.is_entry_or_path()));
-    split(unbracket(value)).into_iter().any(is_one)
+    let items = split(unbracket(value));
+    items.len() > limits::LINKS.most || items.into_iter().any(is_one)
 }
 
 /// Whether `text` begins with an ID, a path, a URL or something in quotes.
@@ -85,21 +86,45 @@ pub fn is_plain_list(text: &str) -> bool {
         let plain = |found: Vec<Item>| item.contains(" (") || found.iter().all(|(_, gloss)| gloss.is_none());
         opens_with_link(item) && read_item(item).is_ok_and(plain)
     };
-    let items: Vec<&str> = split(unbracket(text)).into_iter().filter(|item| !item.is_empty()).collect();
+    let items = split(unbracket(text));
     !items.is_empty() && items.iter().all(is_plain)
 }
 
-/// Whether a value stops inside quotes or brackets, and so must go on.
-pub fn is_open(value: &str) -> bool {
-    let count = |mark: char| value.matches(mark).count();
-    (count('"') - value.matches("\\\"").count()) % 2 == 1 || count('(') > count(')') || count('“') > count('”')
+/// The quotes and brackets of a value so far.
+#[derive(Default)]
+pub struct Marks {
+    is_quoted: bool,
+    round: i64,
+    curly: i64,
+}
+
+impl Marks {
+    pub fn count(&mut self, more: &str) {
+        let mut is_escaped = false;
+        for c in more.chars() {
+            self.is_quoted ^= c == '"' && !is_escaped;
+            self.round += i64::from(c == '(') - i64::from(c == ')');
+            self.curly += i64::from(c == '“') - i64::from(c == '”');
+            is_escaped = c == '\\' && !is_escaped;
+        }
+    }
+
+    /// Whether the value stops inside any, and so must go on.
+    pub fn are_open(&self) -> bool {
+        self.is_quoted || self.round > 0 || self.curly > 0
+    }
 }
 
 /// Reads the items of a link field. Those that cannot be read become problems.
 pub fn read(kind: LinkType, value: &str, line: usize, problems: &mut Vec<Problem>) -> Vec<TypedLink> {
     let (value, mut links) = (unbracket(value), Vec::<TypedLink>::new());
     let (mut previous, mut end) = ("", 0);
-    for item in split(value).into_iter().filter(|item| !means_nothing(item)) {
+    let items = split(value);
+    if let Err(over) = limits::LINKS.check(items.len(), format_args!("`{}`", kind.field()), line) {
+        problems.push(over);
+        return links;
+    }
+    for item in items.into_iter().filter(|item| !means_nothing(item)) {
         let start = item.as_ptr().addr() - value.as_ptr().addr();
         let after_comma = value[end..start].trim_matches(' ') == ",";
         end = start + item.len();
@@ -120,6 +145,9 @@ pub fn read(kind: LinkType, value: &str, line: usize, problems: &mut Vec<Problem
             (Err((message, hint)), _) => problems.push(Problem::new(line, message, hint)),
         }
         previous = item;
+        if links.len() > limits::LINKS.most {
+            break;
+        }
     }
     links
 }
@@ -141,11 +169,11 @@ fn unbracket(value: &str) -> &str {
     inner(['[', ']']).or(inner(['(', ')'])).unwrap_or(value)
 }
 
-/// Splits at commas, semicolons and line ends outside quotes and brackets.
+/// Splits at commas, semicolons and line ends outside quotes and brackets. It stops at one item over the limit.
 fn split(value: &str) -> Vec<&str> {
     let (mut items, mut start, mut skip_to) = (Vec::new(), 0, 0);
     // Searching for a closing mark that is known to be absent would take quadratic time.
-    let mut absent = Vec::new();
+    let (mut absent, mut urls) = (Vec::new(), Urls::default());
     for (at, c) in value.char_indices() {
         let after = at + c.len_utf8();
         let close = match c {
@@ -156,11 +184,18 @@ fn split(value: &str) -> Vec<&str> {
             '[' => ']',
             ',' | ';' | '\n' | '，' | '；' | '、' => {
                 // A comma inside a URL is part of it.
-                let in_url = value[start..at].rsplit(' ').next().is_some_and(|word| word.contains("://"));
+                let in_url = urls.hold(&value[start..], at - start);
                 let next = &value[after..];
-                if !(c != '\n' && in_url && next.starts_with(char::is_alphanumeric) && Name::leading(next).is_none()) {
-                    items.push(value[start..at].trim());
-                    start = after;
+                let is_inner = c != '\n' && in_url && next.starts_with(char::is_alphanumeric);
+                if is_inner && at - start > limits::LINK.most {
+                    break;
+                }
+                if !(is_inner && Name::leading(next).is_none()) {
+                    items.extend(Some(value[start..at].trim()).filter(|item| !item.is_empty()));
+                    (start, urls) = (after, Urls::default());
+                }
+                if items.len() > limits::LINKS.most {
+                    return items;
                 }
                 continue;
             }
@@ -173,7 +208,7 @@ fn split(value: &str) -> Vec<&str> {
             }
         }
     }
-    items.push(value[start..].trim());
+    items.extend(Some(value[start..].trim()).filter(|item| !item.is_empty()));
     items
 }
 
@@ -185,6 +220,7 @@ fn unjoin(text: &str) -> &str {
 }
 
 fn read_item(item: &str) -> Result<Vec<Item>, (String, String)> {
+    limits::LINK.check(item.len(), "a link", 0).map_err(|over| (over.message, over.hint))?;
     let mut found = Vec::new();
     let mut rest = if item.starts_with('/') { item } else { unjoin(item) };
     while let Some((reference, after)) = leading(rest) {

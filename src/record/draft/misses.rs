@@ -54,31 +54,29 @@ pub fn miscalled(field: &FieldLine<'_>, value: &str, line: usize, place: Place) 
     if field.is_known() || key.starts_with("x ") || means_nothing(value) {
         return None;
     }
-    let names_something = names_entry_or_path(value);
-    if !names_something && place != Place::Fields {
-        return None;
-    }
+    let names_something = || names_entry_or_path(value);
     let keep = format!("or call the field `x-{}` to keep it as text", key.replace(' ', "-"));
     let spellings = LinkType::ALL.iter().map(|link| link.field());
     let synonyms = SYNONYMS.iter().flat_map(|(_, names)| *names).copied().filter(|name| name.len() > 7);
     let near = suggest::nearest(&key, if key.len() > 8 { 2 } else { 1 }, spellings.chain(synonyms));
     let reversed = REVERSED.iter().find(|(reversed, _)| *reversed == key);
     let hint = match (reversed, near.and_then(link_named)) {
-        (Some((_, link)), _) if names_something => {
+        (Some((_, link)), _) if names_something() => {
             format!("write `{}:` on the other entry, naming this one", link.field())
         }
         (Some(_), _) => return None,
         (_, Some(link)) => format!("did you mean `{}`?", link.field()),
         _ if place == Place::Section => return None,
         _ if OPPOSING.contains(&key.as_str()) => format!("use Supersedes, Retracts or Challenges; {keep}"),
-        _ if (names_something && WEAK.contains(&key.as_str()))
+        _ if (WEAK.contains(&key.as_str()) && names_something())
             || (place == Place::Fields && Name::leading(value).is_some()) =>
         {
             format!("use Derives from, Affects, Challenges, Supersedes, Resolves, Retracts or Related; {keep}")
         }
         _ => return None,
     };
-    Some(Problem::new(line, format!("`{name}` is not a link field, so this would not count as a link"), hint))
+    let message = format!("`{name}` is not a link field, so this would not count as a link");
+    (place == Place::Fields || names_something()).then(|| Problem::new(line, message, hint))
 }
 
 /// Catches a link's name and its targets in any shape but a field's: without the colon, in a

@@ -15,6 +15,8 @@ mod misses;
 mod names;
 pub mod verbatim;
 
+use std::collections::HashMap;
+
 pub use self::fields::{FieldLine, attribution, indent, link_named, tags, unbullet};
 use self::front::DraftFront;
 pub use self::front::toml_problem;
@@ -23,13 +25,10 @@ pub use self::names::Name;
 use super::entry::Field;
 use super::front::Front;
 use super::vocabulary::Impact;
-use super::{MAX_FILE_BYTES, Problem, Section, lines};
+use super::{Problem, Section, limits, lines};
 
 /// The body of a new draft. It teaches the format in comments that sealing drops.
 pub const TEMPLATE: &str = include_str!("template.md");
-
-/// The most links that one entry may have.
-pub const MAX_LINKS: usize = 1_000;
 
 const INDEX_KEYS: &[&str] = &["origin-checkpoint", "origin-text", "accepts", "overrules"];
 
@@ -91,7 +90,7 @@ impl Draft {
     pub fn read(text: &str) -> Self {
         let (mut draft, keys) = Self::read_with_keys(text);
         let Some(keys) = keys else { return draft };
-        for (key, line) in keys.iter().filter(|(key, _)| INDEX_KEYS.contains(&key.as_str())) {
+        for (key, line) in INDEX_KEYS.iter().filter_map(|key| keys.get_key_value(*key)) {
             draft.problems.push(Problem::new(
                 *line,
                 format!("only an index entry can have `{key}`"),
@@ -110,14 +109,26 @@ impl Draft {
         Self::read_with_keys(text).0
     }
 
-    fn read_with_keys(text: &str) -> (Self, Option<Vec<(String, usize)>>) {
+    fn read_with_keys(text: &str) -> (Self, Option<HashMap<String, usize>>) {
         let mut problems = Vec::new();
         let numbered = body::unwrap(text, &mut problems);
         let (DraftFront { front, began, newer, keys }, rest) = front::read(&numbered, &mut problems);
         let (rest, passages) = verbatim::hide(rest, &mut problems);
-        let mut blocks = body::read(&rest, &mut problems);
-        verbatim::restore(&mut blocks, passages, &mut problems);
+        let mut blocks = match body::read(&rest, &mut problems) {
+            Ok(blocks) => blocks,
+            Err(over) => return (Self { front, newer, problems: vec![over], ..Self::default() }, keys),
+        };
+        if problems.len() <= limits::PROBLEMS {
+            verbatim::restore(&mut blocks, passages, &mut problems);
+        }
         problems.sort_by_key(|problem| problem.line);
+        if let Some(next) = problems.get(limits::PROBLEMS) {
+            let more =
+                Problem::new(next.line, "there are more problems from here on", "mend those above, then try again");
+            problems.truncate(limits::PROBLEMS);
+            problems.push(more);
+            blocks.clear();
+        }
         (Self { front, began, blocks, problems, newer, ..Self::default() }, keys)
     }
 
@@ -134,12 +145,10 @@ type Numbered<'a> = (usize, &'a str);
 
 /// Turns a file that a person saved into text with LF line ends.
 pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
-    if bytes.len() > MAX_FILE_BYTES {
-        let message = format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        return Err(Problem::new(1, message, "split it into several sessions"));
-    }
+    limits::FILE.check(bytes.len(), "the file", 1)?;
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
     let text = lines::normalise(&text);
+    limits::check_lines(&text)?;
     match text.find(|c| c == '\0' || (lossy && c == char::REPLACEMENT_CHARACTER)) {
         Some(at) => Err(Problem::new(
             text[..at].matches('\n').count() + 1,

@@ -56,7 +56,9 @@ impl Name {
     pub fn local(&self) -> Option<Self> {
         match self {
             Self::Local(..) => Some(self.clone()),
-            Self::Full(id) => Some(Self::Local(id.kind()?, id.as_str().rsplit('-').next()?.parse().ok()?)),
+            Self::Full(id) => {
+                Some(Self::Local(id.kind()?, id.as_str().rsplit('-').next()?.parse().ok().filter(|n| *n > 0)?))
+            }
         }
     }
 
@@ -85,9 +87,25 @@ pub fn id_within(text: &str) -> Option<&str> {
     })
 }
 
+/// Tells whether places in one text, asked in order, are inside a URL. It reads the text only once.
+#[derive(Default)]
+pub struct Urls {
+    seen: usize,
+    is_inside: bool,
+}
+
+impl Urls {
+    pub fn hold(&mut self, text: &str, at: usize) -> bool {
+        let new = &text[std::mem::replace(&mut self.seen, at)..at];
+        let word = new.rsplit(' ').next().unwrap_or(new);
+        self.is_inside = word.contains("://") || (self.is_inside && word.len() == new.len());
+        self.is_inside
+    }
+}
+
 /// The first words of a link's text that name an entry: an ID in any case, or `Step 2`.
 pub fn mention(text: &str) -> Option<&str> {
-    let is_in_url = |at: usize| text[..at].rsplit(' ').next().is_some_and(|word| word.contains("://"));
+    let mut urls = Urls::default();
     mentions::words(text).find_map(|(range, word)| {
         let number =
             text[range.end..].strip_prefix(' ').map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
@@ -100,7 +118,7 @@ pub fn mention(text: &str) -> Option<&str> {
                 word.contains('-') && word.ends_with(|c: char| c.is_ascii_digit()) && !word.starts_with("Dec-");
             (id_within(word).is_some() || (is_numbered && Name::parse(word).is_some())).then_some(range.end)?
         };
-        (!is_in_url(range.start)).then(|| &text[range.start..end])
+        (!urls.hold(text, range.start)).then(|| &text[range.start..end])
     })
 }
 

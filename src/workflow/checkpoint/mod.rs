@@ -27,7 +27,7 @@ use crate::record::draft::{self, Assessment, Draft, DraftBlock, Name, Reference}
 use crate::record::entry::Target;
 use crate::record::layout::DRAFTS;
 use crate::record::vocabulary::Impact;
-use crate::record::{Record, Section, lines, secrets};
+use crate::record::{Record, Section, limits, lines, secrets};
 use crate::store::Snapshot;
 
 /// More drafts than this in one call are a bulk load, and share one commit.
@@ -238,7 +238,11 @@ impl Run<'_> {
         allowed
             .extend(self.options.allow_secrets.iter().filter(|id| !allowed.contains(id)).cloned().collect::<Vec<_>>());
         let found = secrets::scan(&text, allowed);
-        let leaks: Vec<Finding> = found.iter().map(|secret| Finding::unsealed_secret(&input.name, secret)).collect();
+        let leaks: Vec<Finding> =
+            found.iter().take(limits::PROBLEMS).map(|secret| Finding::unsealed_secret(&input.name, secret)).collect();
+        if found.len() > leaks.len() {
+            return Ok(Err(leaks));
+        }
         // Sealing would find them again, with no line to point at.
         allowed.extend(found.iter().map(|secret| secret.id.clone()));
         let (fresh, amend) = (fresh_session()?, self.options.amend);

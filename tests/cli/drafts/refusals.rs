@@ -139,7 +139,7 @@ fn bad_values_and_assessments_are_explained() {
         ("## Cascade\n### Change: STEP-1\n- DEC-1: None of it holds.", 3, "an impact"),
         ("## Cascade\n### Change: STEP-1\n- DEC-1: none. It holds.", 3, "does not rest on"),
         ("## Cascade\n### Change: STEP-1, STEP-2", 2, "one premise"),
-        (&too_many, 0, "limit of 1000 links"),
+        (&too_many, 1, "limit of 1000 links"),
     ]);
 }
 
@@ -168,6 +168,7 @@ fn broken_front_matter_is_explained() {
         (b"+++\nfocus = \"a\"\ndate = \"03/04/2026\"\n+++\n", 3, "year-month-day"),
         (b"+++\nfocus = \"a\"\nsession = \"queue\"\n+++\n", 3, "\"S01\""),
         (b"+++\nfocus = \"a\"\naccepts = []\n+++\n", 3, "only an index entry"),
+        (b"+\0+\0+\0\n\0", 1, "UTF-16 with a byte order mark"),
         (b"+++\nfocus = \"caf\xe9\"\n+++\n", 2, "UTF-8"),
     ];
     each_is_refused(&Repo::new(), cases);
@@ -250,6 +251,10 @@ fn a_bad_config_is_explained_and_cannot_be_committed() {
     let repo = Repo::new();
     let cases = [
         ("trunk = \"main\"\n", 1, "`format = 1`"),
+        ("format = \"1\"\ntrunk = \"main\"\n", 1, "not the number 1"),
+        ("format: 1\ntrunk: main\n", 1, "`=` in place of `:`"),
+        ("format = 1\ntrunk = “main”\n", 2, "curly quotes"),
+        ("format\u{a0}= 1\ntrunk = \"main\"\n", 1, "no-break space"),
         ("format = 1\n", 1, "trunk"),
         ("format = 1\ntrunk = main\n", 2, "not valid TOML"),
         ("format = 1\n# the trunk\ntrunk = \"--all\"\n", 3, "not the name of a branch"),
@@ -268,4 +273,9 @@ fn a_bad_config_is_explained_and_cannot_be_committed() {
     repo.commit("Break the config").exits(1).says("config.toml:4");
     repo.write(".cera/config.toml", "\u{feff}format = 1\r\ntrunk = 'main'\r\nx-owner = \"Ann\"\r\n");
     repo.commit("Save it on Windows").ok();
+    let wide = "\u{feff}format = 1\r\ntrunk = 'main'\r\n[gate]\r\nrequire-map = ['契約/**']\r\n";
+    repo.write(".cera/config.toml", wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    repo.commit("Save it from PowerShell").ok();
+    repo.write("契約/a.txt", "a");
+    repo.commit("Add a contract").exits(1).says("map-required");
 }

@@ -184,3 +184,13 @@ fn bad_input_is_refused_and_nothing_is_written() {
     repo.cera(&["import", "adr", "--allow-secret", id]).ok();
     repo.cera(&["check"]).ok();
 }
+
+#[test]
+fn an_imported_record_is_not_blamed_for_naming_no_premise() {
+    let repo = Repo::new();
+    repo.write("adr/0001-table.md", "\u{1b}[1m# 1. Use a table\u{1b}[0m\n\n## Status\n\nAccepted\n");
+    repo.cera(&["import", "adr"]).ok();
+    assert_eq!(super::from_file(&repo, "0001")["title"], "1. Use a table");
+    assert_eq!(repo.json(&["check"])["findings"], serde_json::json!([]));
+    repo.record("S02", "### DEC-1: Retry", &[]).ok().says("ungrounded");
+}
