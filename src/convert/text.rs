@@ -126,7 +126,7 @@ pub fn nested(text: &str, outer: u8) -> String {
 
 /// What the lenient reader makes of a block, if it has no complaint and finds just one.
 fn reread(markdown: &str) -> Option<DraftBlock> {
-    let mut draft = Draft::read_any(&format!("+++\n+++\n{markdown}"));
+    let mut draft = Draft::read_body(markdown);
     draft.blocks.pop().filter(|_| draft.blocks.is_empty() && draft.problems.is_empty())
 }
 
@@ -169,11 +169,24 @@ pub fn settled(entry: Entry) -> Entry {
     if !reads_back(&entry, &fields, &prose) {
         prose = shielded(&prose);
     }
-    Entry { line: entry.line, ..Entry::new(entry.id, entry.level, entry.title, fields, entry.links, prose) }
+    Entry {
+        line: entry.line,
+        ..Entry::new(entry.id, entry.level, settled_title(&entry.title), fields, entry.links, prose)
+    }
+}
+
+/// A draft's heading sheds spaces and marks at its ends.
+fn settled_title(title: &str) -> String {
+    let read = |title: &str| match reread(&format!("# DEC-1: {title}")) {
+        Some(DraftBlock::Entry(entry)) => entry.title,
+        _ => "Untitled".to_owned(),
+    };
+    let once = read(title);
+    if read(&once) == once { once } else { read(once.trim_end_matches(|c: char| c == '#' || c.is_whitespace())) }
 }
 
 /// A link that reads the same when it is resumed. A draft takes an ID or a path in a remark for a link of its own.
-pub fn settled_link(link: Link) -> Link {
+pub fn settled_link(link: &Link) -> Link {
     let reads_back = |link: &Link| {
         let is_same = |read: &TypedLink| {
             read.gloss == link.gloss

@@ -301,7 +301,7 @@ fn written(name: &Name, text: &str, has_fields: bool) -> Result<DraftEntry> {
     let text = lines::normalise(text.trim());
     let (title, rest) = text.split_once('\n').unwrap_or((&text, ""));
     let body = if has_fields { rest } else { "" };
-    let draft = Draft::read_any(&format!("+++\n+++\n### {name}: {title}\n{body}"));
+    let draft = Draft::read_body(&format!("### {name}: {title}\n{body}"));
     match (draft.problems.first(), draft.blocks.as_slice()) {
         (None, [DraftBlock::Entry(entry)]) if has_fields => Ok(entry.clone()),
         // In a sentence of its own, the note cannot open a heading or a code fence.

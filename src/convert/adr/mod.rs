@@ -5,6 +5,7 @@
 
 mod document;
 mod identity;
+mod markup;
 mod references;
 mod statements;
 

@@ -3,32 +3,30 @@
 mod conversation;
 mod models;
 mod prompt;
+mod router;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub use self::conversation::Conversation;
-use self::models::Model;
 use self::prompt::Prompts;
+use self::router::Router;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::provenance::finding::{Finding, Rule, counted, listed};
-use crate::provenance::sealing::{self, Request};
+use crate::provenance::finding::{self, Finding, counted};
 use crate::provenance::{Facts, State};
 use crate::recall::list::Filter;
 use crate::recall::search;
 use crate::record::draft::{self, Draft};
-use crate::record::layout::DRAFTS;
+use crate::record::lines::one_line;
 use crate::record::secrets;
 use crate::store::Snapshot;
-use crate::workflow::{Project, drafts, fresh_session, today};
+use crate::workflow::{Project, drafts, fresh_session};
 
 /// More conversations than this are taken only when all are asked for.
 const AT_ONCE: usize = 10;
 /// The size of a prompt where nothing says otherwise. Most chats accept a message this long.
 const USUAL_CHARS: usize = 60_000;
-/// A model gets its problems fed back this many times before the next is tried.
-const RETRIES: usize = 2;
 const KNOWN_ENTRIES: usize = 12;
 
 #[derive(Default)]
@@ -134,12 +132,7 @@ fn chosen(
     all.retain(|one| count == 1 || !sources.contains(&one.source));
     if all.len() > AT_ONCE && !options.all {
         let line = |one: &Conversation| {
-            format!(
-                "\n  {}  {}  {}",
-                one.date().unwrap_or_default(),
-                crate::record::lines::one_line(&one.title),
-                one.source
-            )
+            format!("\n  {}  {}  {}", one.date().unwrap_or_default(), one_line(&one.title), one.source)
         };
         let error = Error::new(format!(
             "there are {} conversations, and not all may belong to this project:{}",
@@ -176,7 +169,7 @@ fn screen(conversations: &mut [Conversation], options: &Options) -> Result<()> {
     if findings.is_empty() || options.mask_secrets {
         return Ok(());
     }
-    crate::provenance::finding::tidy(&mut findings);
+    finding::tidy(&mut findings);
     Err(Error::refused("nothing was sent or printed", findings))
 }
 
@@ -200,127 +193,4 @@ fn known(snapshot: &Snapshot, conversation: &Conversation) -> Result<Vec<String>
     let filter = Filter { states: vec![State::Live], ..Filter::default() };
     let found = search::search(snapshot, &words.join(" "), &filter, Some(KNOWN_ENTRIES))?;
     Ok(found.hits.iter().map(|hit| format!("{}: {}", hit.card.id, hit.card.entry().title)).collect())
-}
-
-struct Router<'a> {
-    project: &'a Project,
-    snapshot: &'a Snapshot,
-    models: &'a [Model],
-    prompts: Prompts<'a>,
-    tell: &'a dyn Fn(String),
-}
-
-/// A draft as far as it has got.
-#[derive(Clone)]
-struct Progress {
-    front: crate::record::front::Front,
-    body: String,
-}
-
-impl Progress {
-    fn text(&self) -> String {
-        format!("{}\n{}\n", self.front.markdown(), self.body.trim())
-    }
-}
-
-impl Router<'_> {
-    fn run(&self, parts: &[String]) -> Result<Outcome> {
-        let mut progress = Progress { front: self.prompts.front(), body: String::new() };
-        let save = |ending: &str, progress: &Progress| {
-            let path =
-                disk::inside(self.project.repo.root()?, &format!("{DRAFTS}/{}-V01.{ending}", self.prompts.session))?;
-            disk::write(&path, progress.text()).map(|()| path)
-        };
-        for (at, part) in parts.iter().enumerate() {
-            let what = if parts.len() > 1 { format!("part {} of {} of ", at + 1, parts.len()) } else { String::new() };
-            match self.part(&progress, part, &format!("{what}\"{}\"", progress.front.focus))? {
-                (next, problems) if problems.is_empty() => progress = next,
-                (last, problems) => return Ok(Outcome::Failed(save("md.refused", &last)?, problems)),
-            }
-        }
-        Ok(if progress.body.trim().is_empty() {
-            Outcome::NothingToRecord
-        } else {
-            Outcome::Draft(save("md", &progress)?)
-        })
-    }
-
-    /// Tries each model that takes a prompt of this size, and returns the last attempt with its problems.
-    fn part(&self, progress: &Progress, part: &str, what: &str) -> Result<(Progress, Vec<Finding>)> {
-        let prompt = self.prompts.for_command(part, &progress.body);
-        let size = prompt.chars().count();
-        let mut willing: Vec<&Model> = self.models.iter().filter(|model| model.takes(size)).collect();
-        // The last part of a long conversation may be too short for the only model that could take the others.
-        if willing.is_empty() {
-            willing.extend(self.models.iter().filter(|model| model.most.is_none_or(|most| size <= most)));
-        }
-        let names: Vec<&String> = self.models.iter().map(|model| &model.name).collect();
-        let unheard = Finding::new(
-            Rule::Malformed,
-            format!("no reply came from {} to a prompt of {size} characters", listed(&names)),
-            "check the commands and their maxChars",
-        );
-        let mut last = (progress.clone(), vec![unheard]);
-        for model in willing {
-            let mut asked = prompt.clone();
-            for _ in 0..=RETRIES {
-                (self.tell)(format!(
-                    "Sending {what} ({} characters) to {}: {}",
-                    asked.chars().count(),
-                    model.name,
-                    model.command
-                ));
-                let reply = match model.ask(&self.project.repo.cwd, &asked) {
-                    Ok(reply) => reply,
-                    Err(error) => {
-                        (self.tell)(format!("No reply from {}: {error}", model.name));
-                        break;
-                    }
-                };
-                last = self.extended(progress, &reply);
-                if last.1.is_empty() {
-                    return Ok(last);
-                }
-                (self.tell)(format!("The reply has {}.", counted(last.1.len(), "problem", "problems")));
-                let problems: Vec<String> =
-                    last.1.iter().map(|finding| format!("{}: {}", finding.message, finding.hint)).collect();
-                asked = prompt::retry(&prompt, &reply, &problems, model.most.unwrap_or(usize::MAX));
-            }
-        }
-        self.project.repo.intact().map(|()| last)
-    }
-
-    /// The draft with a reply added, and what sealing would refuse in it.
-    fn extended(&self, progress: &Progress, reply: &str) -> (Progress, Vec<Finding>) {
-        let (front, body) = prompt::unwrapped(reply);
-        if body.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case("nothing") {
-            return (progress.clone(), Vec::new());
-        }
-        let mut next = Progress { body: format!("{}\n\n{body}", progress.body), ..progress.clone() };
-        // The date, the source and the session are facts, and not the model's to change.
-        if let Some(front) = front.filter(|front| !front.focus.is_empty() && progress.body.is_empty()) {
-            (next.front.focus, next.front.mode, next.front.tags) = (front.focus, front.mode, front.tags);
-        }
-        let (draft, today) = (Draft::read(&next.text()), today());
-        let request = Request {
-            path: "the reply",
-            author: "distill",
-            today: &today,
-            fresh: self.prompts.session.clone(),
-            is_note: false,
-            amend: false,
-            unpinned: &[],
-        };
-        let mut problems = sealing::seal(self.snapshot, &draft, &request).err().unwrap_or_default();
-        problems.retain(Finding::is_error);
-        let new: Vec<_> = draft.entries().skip(Draft::read(&progress.text()).entries().count()).collect();
-        let complain = |message: &str, hint: &str| Finding::new(Rule::Malformed, message, hint);
-        if new.is_empty() && problems.is_empty() {
-            problems.push(complain("the reply has no entry", "write headings such as `### DEC-1: a title`"));
-        }
-        if new.iter().any(|entry| prompt::is_example(&entry.title)) {
-            problems.push(complain("the reply repeats the example", "record the conversation instead"));
-        }
-        (next, problems)
-    }
 }

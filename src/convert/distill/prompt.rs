@@ -103,7 +103,7 @@ impl Prompts<'_> {
     /// The prompt for a command, which remembers nothing of earlier parts.
     pub fn for_command(&self, part: &str, earlier: &str) -> String {
         let mut text = self.preamble();
-        let written = Draft::read_any(&format!("+++\n+++\n{earlier}"));
+        let written = Draft::read_body(earlier);
         let mut lines: Vec<String> =
             written.entries().map(|entry| format!("{}: {}", entry.name, entry.title)).collect();
         if !lines.is_empty() {

@@ -1,15 +1,12 @@
-//! Session maps: their headers, their links, and whether the store has them already.
+//! Session maps: their headers, their entries, and whether the store has them already.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
 use std::sync::Arc;
 
 use super::entry::Opening;
-use super::index::Index;
 use super::outline::{self, Part, Text};
 use super::words::{self, Zone};
-use super::{AWAITS_INDEX, checks, is_export, version_in};
-use crate::anchor;
+use super::{checks, is_export, version_in};
 use crate::convert::haul::{File, Haul, folder_of};
 use crate::convert::stamp::is_untouched;
 use crate::convert::text::{self, cells, key, pair};
@@ -18,11 +15,11 @@ use crate::provenance::sealing::batch::Member;
 use crate::provenance::{Graph, Session};
 use crate::record::digest::name_hash;
 use crate::record::draft::{Name, tags};
-use crate::record::entry::{Entry, Link, Target};
+use crate::record::entry::Entry;
 use crate::record::front::Front;
 use crate::record::id::{EntryId, SessionId};
 use crate::record::limits::Tally;
-use crate::record::vocabulary::{Kind, LinkType};
+use crate::record::vocabulary::Kind;
 use crate::record::{Block, Record, body, lines};
 
 /// The `imported` key of a session that only an index told of.
@@ -119,7 +116,7 @@ impl Map {
     }
 
     /// How the `imported` key begins. What its links resolve to follows.
-    fn stem(&self) -> String {
+    pub fn stem(&self) -> String {
         self.file.as_ref().map(|(version, hash)| format!("V{version:02}-{hash}-")).unwrap_or_default()
     }
 
@@ -248,104 +245,5 @@ impl<'a> Entities<'a> {
         let unused = numbered.filter(|id| !self.old.contains(id));
         let mut choices = given.and_then(EntryId::parse).into_iter().chain(same).filter(is_own).chain(unused);
         choices.find(|id| self.taken.insert(id.clone())).expect("there are more numbers than entities")
-    }
-}
-
-/// Makes a link one that can be sealed. The error is a remark, with the nearest link that can.
-pub fn sealable(graph: &Graph<'_>, link: &Link, exists: &dyn Fn(&EntryId) -> bool) -> Result<Link, (Link, String)> {
-    let with = |kind, target: Target| text::settled_link(Link { kind, target, gloss: link.gloss.clone() });
-    let is_navigation = matches!(link.kind, LinkType::Related | LinkType::Affects);
-    let weaker = if is_navigation || link.kind == LinkType::DerivesFrom { link.kind } else { LinkType::Related };
-    let name = &link.target;
-    match (link.kind, name) {
-        (_, Target::Entry(id)) if !exists(id) => Err((
-            with(weaker, Target::Source(format!("{id}, not imported").into())),
-            format!("{id} is in none of the files, so the link to it is only text"),
-        )),
-        (LinkType::Resolves, Target::Entry(id)) if id.kind() != Some(Kind::Question) => {
-            Ok(with(LinkType::Supersedes, name.clone()))
-        }
-        (_, Target::File(file))
-            if !is_navigation && (weaker != link.kind || anchor::resolve(graph.facts.files(), file).is_err()) =>
-        {
-            Err((
-                with(weaker, Target::Source(file.to_string().into())),
-                format!("`{file}` is not committed here, so it is an outside source"),
-            ))
-        }
-        (LinkType::Challenges, Target::Source(_)) => {
-            Err((with(weaker, name.clone()), format!("`{name}` is no entry, so it is only Related")))
-        }
-        _ => Ok(with(link.kind, name.clone())),
-    }
-}
-
-/// Resolves the links of all maps, and adds those that the store lacks to the haul.
-pub fn place(graph: &Graph<'_>, maps: Vec<Map>, index: Option<&Index>, haul: &mut Haul) {
-    let ids: HashSet<EntryId> =
-        maps.iter().flat_map(|map| map.member.entries()).map(|entry| entry.id.clone()).collect();
-    let exists = |id: &EntryId| ids.contains(id) || graph.claim(id).is_some();
-    let origin = |id: &EntryId| index.and_then(|index| index.origin_of(id)).unwrap_or_else(|| graph.claim_id(id));
-    for check in &mut haul.checks {
-        check.entry = origin(&check.entry);
-        if let Target::Entry(id) = &mut check.premise {
-            *id = origin(id);
-        }
-    }
-    for map in maps {
-        let (stem, Map { mut member, file, is_export }) = (map.stem(), map);
-        if file.is_none() {
-            haul.maps.push(member);
-            continue;
-        }
-        let mut named = String::new();
-        for block in &mut member.blocks {
-            let Block::Entry(entry) = block else { continue };
-            let entry = Arc::make_mut(entry);
-            for mut link in std::mem::take(&mut entry.links) {
-                let mut remark = |message: String| haul.remark(&member.path, entry.line, message);
-                if let Some(id) = link.target.entry().filter(|id| id.session_name().is_none() && !exists(id)).cloned() {
-                    let local = Name::Full(id.clone())
-                        .local()
-                        .map(|name| name.expand(&member.session))
-                        .filter(|own| ids.contains(own));
-                    if origin(&id) != id {
-                        if is_export && !link.kind.retires() {
-                            remark(format!("{id} goes by its origin's name, {}, {AWAITS_INDEX}", origin(&id)));
-                        }
-                        link.target = origin(&id).into();
-                        link.gloss = link.gloss.or((!is_export).then(|| id.to_string()));
-                    } else if index.is_some_and(|index| index.has(&id)) {
-                        remark(format!("the link to {id} is only text {AWAITS_INDEX}"));
-                        entry
-                            .links
-                            .push(Link::new(LinkType::Related, Target::Source(format!("{id}, not imported").into())));
-                        continue;
-                    } else if let Some(local) = local.filter(|_| index.is_none()) {
-                        link.target = local.into();
-                    }
-                }
-                if link.target.entry().map(origin).as_ref() == Some(&entry.id) {
-                    remark(format!("{} names itself, so that link was left out", entry.id));
-                    continue;
-                }
-                let link = sealable(graph, &link, &exists).unwrap_or_else(|(link, message)| {
-                    remark(message);
-                    link
-                });
-                // Only an export is worth a new checkpoint for the sake of a link's spelling.
-                let spelled = link.target.entry().filter(|_| !is_export || link.kind.retires()).map(origin);
-                let _ = write!(named, " {}", spelled.map_or_else(|| link.target.stored(), |id| id.to_string()));
-                entry.links.push(link);
-            }
-        }
-        let imported = Some(stem + &name_hash(&named));
-        if graph.session(member.session.as_str()).heads.iter().any(|head| head.front.imported == imported) {
-            haul.unchanged += 1;
-            continue;
-        }
-        member.front.source.get_or_insert_with(|| member.path.clone());
-        member.front.imported = imported;
-        haul.maps.push(member);
     }
 }

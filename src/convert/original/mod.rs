@@ -1,12 +1,14 @@
 //! The files that CERA's own skill keeps: session maps, the index and the older project memory.
 //!
-//! `outline` cuts a file into sections and entries, and `entry` reads one of those. `maps` and
-//! `index` fit them to the store, and `write` goes the other way. `words` is what both call things.
+//! `outline` cuts a file into sections and entries, and `entry` reads one of those. `maps`,
+//! `index`, `origins` and `links` fit them to the store, and `write` goes the other way. `words` is what both call things.
 
 mod checks;
 mod entry;
 mod index;
+mod links;
 mod maps;
+mod origins;
 mod outline;
 mod pages;
 mod words;
@@ -19,7 +21,7 @@ use regex::Regex;
 
 pub use self::entry::ids_in;
 pub use self::index::{Index, Item};
-pub use self::maps::sealable;
+pub use self::links::sealable;
 use super::haul::{File, Haul, stem_of};
 use super::stamp::STAMP;
 use super::text::pattern;
@@ -109,6 +111,6 @@ pub fn import(graph: &Graph<'_>, files: &[File], allowed: &[String], haul: &mut 
     if let Some(index) = &mut index {
         index.ground(graph, &mut maps, haul);
     }
-    maps::place(graph, maps, index.as_ref(), haul);
+    links::place(graph, maps, index.as_ref(), haul);
     index
 }

@@ -187,7 +187,7 @@ impl<'a> Integration<'a> {
     /// The change to the store and the model's new index. Like a push past the gate, it lets debt build up.
     pub fn finish(self, serial: &str) -> Result<(Delta, Rc<Index>), Vec<Finding>> {
         let edits: Vec<Edit> = self.files().into_iter().map(|(name, text)| Edit::read(name, &text)).collect();
-        let cascade = Draft::read_any(&format!("+++\n+++\n{}", self.cascade()));
+        let cascade = Draft::read_body(&self.cascade());
         let curation = Curation { edits: &edits, cascade: &cascade, verdicts: &[], unpinned: &[], author: "Test" };
         let curated = curate(&self.trunk.store, &curation)?;
         let (mut delta, mut actions) = (Delta::default(), Vec::new());

@@ -58,7 +58,7 @@ impl Edit {
         if has_front {
             return Self::Entry(id, Box::new(Draft::read_any(text)));
         }
-        let mut draft = Draft::read_any(&format!("+++\n+++\n{text}"));
+        let mut draft = Draft::read_body(text);
         let entries = draft
             .blocks
             .iter_mut()

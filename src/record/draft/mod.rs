@@ -109,6 +109,11 @@ impl Draft {
         Self::read_with_keys(text).0
     }
 
+    /// Reads text that has no front matter. Its lines are counted from 3.
+    pub fn read_body(body: &str) -> Self {
+        Self::read_any(&format!("+++\n+++\n{body}"))
+    }
+
     fn read_with_keys(text: &str) -> (Self, Option<HashMap<String, usize>>) {
         let mut problems = Vec::new();
         let numbered = body::unwrap(text, &mut problems);

@@ -34,6 +34,12 @@ fn an_imported_entry_with_the_number_zero_is_kept_as_text() {
 }
 
 #[test]
+fn an_imported_title_is_not_revised_by_resuming() {
+    let text = imported_and_resumed("[DISC-S02-001] Load is low \u{b} ## #\nConfidence: high");
+    assert!(text.contains("DISC-S02-001: Load is low\n"), "{text}");
+}
+
+#[test]
 fn broken_lines_without_end_are_not_each_traced_through_the_whole_file() {
     let repo = Repo::new();
     let draft = format!("+++\nfocus = \"Stop {}\n+++\n", "billing twice\"\n".repeat(4_000));
