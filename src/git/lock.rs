@@ -21,6 +21,8 @@ use crate::error::{At, Error, Result};
 /// Tells a cera that a hook of our own git starts that waiting for the lock is futile.
 const LOCK_HELD: &str = "CERA_LOCK_HELD";
 
+/// Its time is that at which its holder took it, by the file system's own clock.
+const LOCK: &str = "cera/lock";
 /// Holds the folders that last only as long as their writer.
 const RUNNING: &str = "cera/running";
 /// Made before git starts.
@@ -45,13 +47,21 @@ impl Repo {
         if self.is_in_own_hook() {
             return Ok(Lock(None));
         }
-        let (running, path) = (self.git_dir.join(RUNNING), self.git_dir.join("cera/lock"));
-        let file = fs::create_dir_all(&running).and_then(|()| File::create(&path)).at("write", &path)?;
+        let (running, path) = (self.git_dir.join(RUNNING), self.git_dir.join(LOCK));
+        let open = || File::options().create(true).write(true).truncate(false).open(&path);
+        let file = fs::create_dir_all(&running).and_then(|()| open()).at("write", &path)?;
         file.lock().at("lock", &path)?;
+        // This needs no room on the disk. If the time stays old, more is synced than need be.
+        let _ = file.set_len(0);
         for left in fs::read_dir(&running).at("list", &running)?.flatten() {
             self.watch().clear(&left.path());
         }
         Ok(Lock(Some(file)))
+    }
+
+    /// When this writer took the lock.
+    pub(super) fn locked_at(&self) -> Option<SystemTime> {
+        modified(&self.git_dir.join(LOCK))
     }
 
     /// Whether the lock is held by the cera whose git started this process.
@@ -193,6 +203,6 @@ impl Watch {
     }
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|about| about.modified()).ok()
 }

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::lock::modified;
 use super::{Git, ObjectId, Repo, Tree};
 use crate::disk;
 use crate::error::{At, Error, Result};
@@ -68,8 +69,17 @@ impl Repo {
         git.setting("core.fsync=added,reference").setting("core.fsyncMethod=fsync")
     }
 
-    /// Waits until the names of the files that git has just written are on disk. Git syncs no folders.
+    /// Waits until the names of the files that git has written for this writer are on disk. Git syncs no folders.
     pub fn sync(&self) {
+        self.sync_since(self.locked_at());
+    }
+
+    /// As [`Self::sync`], for the work of a writer that died.
+    pub fn sync_recent(&self) {
+        self.sync_since(SystemTime::now().checked_sub(FLUSHED_AFTER));
+    }
+
+    fn sync_since(&self, since: Option<SystemTime>) {
         let (own, shared) = (&self.git_dir, &self.common_dir);
         let places = [
             (shared.join("objects"), 1),
@@ -79,8 +89,7 @@ impl Repo {
             (own.clone(), 0),
         ];
         for found in places.into_iter().flat_map(|(place, depth)| WalkDir::new(place).max_depth(depth)).flatten() {
-            let age = || found.metadata().ok()?.modified().ok()?.elapsed().ok();
-            if found.file_type().is_dir() && age().is_none_or(|age| age < FLUSHED_AFTER) {
+            if found.file_type().is_dir() && modified(found.path()) >= since {
                 disk::sync_folder(found.path());
             }
         }

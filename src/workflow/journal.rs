@@ -21,6 +21,8 @@ const FOLDER: &str = "cera/journal";
 const FILE: &str = "journal.json";
 /// Holds the files that `git revert` is going to write.
 const REHEARSAL: &str = "revert";
+/// More files than this do not each wait for the disk.
+const BULK: usize = 100;
 
 pub struct Journal<'a> {
     repo: &'a Arc<Repo>,
@@ -32,6 +34,8 @@ pub struct Journal<'a> {
 struct Notes {
     /// By their paths from the top of the work tree.
     files: BTreeMap<String, Touched>,
+    /// The commit that was checked out, if there was one.
+    head: Option<String>,
     /// The commit that git was told to revert.
     revert: Option<String>,
 }
@@ -41,8 +45,7 @@ struct Touched {
     before: Before,
     /// The hash of each content that the file had or was to be given, and `None` for its absence.
     known: Vec<Option<String>>,
-    /// Absent for a file that is none of git's business.
-    tracked: Option<Tracked>,
+    staged: Staged,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,9 +57,10 @@ enum Before {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Tracked {
-    committed: Option<String>,
-    staged: Option<StagedFile>,
+enum Staged {
+    /// The file is none of git's business.
+    Never,
+    Was(Option<StagedFile>),
 }
 
 /// Does some work that writes through the journal. Once this succeeds, the work is on disk for good.
@@ -65,7 +69,8 @@ pub fn run<T>(repo: &Arc<Repo>, work: impl FnOnce(&mut Journal<'_>) -> Result<T>
     // The usual place belongs to the cera that is waiting for this hook.
     let aside = repo.is_in_own_hook().then(|| repo.scratch()).transpose()?;
     let folder = aside.as_ref().map_or(&*repo.git_dir, |aside| aside.path()).join(FOLDER);
-    let mut journal = Journal { repo, folder, notes: Notes::default() };
+    let notes = Notes { head: repo.head()?.map(|head| head.to_string()), ..Notes::default() };
+    let mut journal = Journal { repo, folder, notes };
     let result = work(&mut journal);
     if result.is_ok() {
         journal.close()?;
@@ -84,6 +89,7 @@ pub(super) fn recover(project: &Project) -> Result<()> {
     }
     let notes = disk::read_if_present(&folder.join(FILE))?.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let journal = Journal { repo, folder, notes: notes.unwrap_or_default() };
+    repo.sync_recent();
     let attempt = || {
         if journal.notes.files.is_empty() || journal.is_committed()? {
             return journal.end(false);
@@ -116,7 +122,7 @@ impl Journal<'_> {
         if changes.is_empty() {
             return Ok(());
         }
-        self.put(changes, Some(&InGit::now(self.repo)?))?;
+        self.put(changes, Some(&self.repo.staged()?))?;
         self.repo.stage(&changes.iter().map(|(path, _)| path.clone()).collect::<Vec<_>>())
     }
 
@@ -124,37 +130,40 @@ impl Journal<'_> {
     pub fn revert(&mut self, commit: ObjectId) -> Result<()> {
         self.notes.revert = Some(commit.to_string());
         self.save()?;
-        let (root, rehearsal, in_git) = (self.repo.root()?, self.folder.join(REHEARSAL), InGit::now(self.repo)?);
+        let (root, rehearsal, area) = (self.repo.root()?, self.folder.join(REHEARSAL), self.repo.staged()?);
         for path in self.repo.rehearse_revert(commit, &rehearsal)? {
-            let (now, tracked) = (content(&root.join(&path))?, in_git.of(&path)?);
-            let before = match (&now, &tracked.staged) {
+            let (now, staged) = (content(&root.join(&path))?, area.staged_file(&path)?);
+            let before = match (&now, &staged) {
                 (None, _) => Before::Absent,
                 (Some(_), Some(_)) => Before::AsStaged,
                 (Some(untracked), None) => Before::Held(untracked.clone()),
             };
             // Git deletes a file before it writes it anew.
             let known = vec![hash(now.as_deref()), hash(content(&rehearsal.join(&path))?.as_deref()), None];
-            self.notes.files.insert(path, Touched { before, known, tracked: Some(tracked) });
+            self.notes.files.insert(path, Touched { before, known, staged: Staged::Was(staged) });
         }
         self.save()?;
         self.repo.start_revert(commit)
     }
 
-    fn put(&mut self, changes: &[Change], in_git: Option<&InGit>) -> Result<()> {
+    fn put(&mut self, changes: &[Change], area: Option<&Tree>) -> Result<()> {
         let root = self.repo.root()?;
         for (path, new) in changes {
             let full = disk::inside(root, path)?;
             if !self.notes.files.contains_key(path) {
                 let old = disk::read_if_present(&full)?;
-                let (known, tracked) = (vec![hash(old.as_deref())], in_git.map(|git| git.of(path)).transpose()?);
+                let known = vec![hash(old.as_deref())];
+                let staged = area.map_or(Ok(Staged::Never), |area| area.staged_file(path).map(Staged::Was))?;
                 let before = old.map_or(Before::Absent, Before::Held);
-                self.notes.files.insert(path.clone(), Touched { before, known, tracked });
+                self.notes.files.insert(path.clone(), Touched { before, known, staged });
             }
             self.notes.files.entry(path.clone()).and_modify(|file| file.known.push(hash(new.as_deref())));
         }
         self.save()?;
+        // Git syncs its own copy of each, which for a bulk load has to do.
+        let write = if area.is_some() && changes.len() > BULK { disk::write_lightly } else { disk::write_in_batch };
         changes.iter().try_for_each(|(path, new)| match new {
-            Some(new) => disk::write_in_batch(&root.join(path), new),
+            Some(new) => write(&root.join(path), new),
             None => self.remove(path),
         })
     }
@@ -180,15 +189,8 @@ impl Journal<'_> {
 
     /// Whether a commit has taken up the work, or otherwise changed one of its files.
     pub fn is_committed(&self) -> Result<bool> {
-        let head = self.repo.tree(self.repo.head()?)?;
-        for (path, file) in &self.notes.files {
-            if let Some(tracked) = &file.tracked
-                && blob(&head, path)? != tracked.committed
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let (then, now) = (self.repo.tree(commit(self.notes.head.as_deref()))?, self.repo.tree(self.repo.head()?)?);
+        Ok(now.changed_paths(&then)?.iter().any(|path| self.notes.files.contains_key(path)))
     }
 
     /// A file that is neither as it was nor as the dead run would have left it.
@@ -212,8 +214,8 @@ impl Journal<'_> {
         if take_back {
             self.take_back()?;
         }
-        if let Some(commit) = self.notes.revert.as_ref().and_then(|hex| ObjectId::from_hex(hex.as_bytes()).ok()) {
-            self.repo.forget_revert(commit)?;
+        if let Some(reverted) = commit(self.notes.revert.as_deref()) {
+            self.repo.forget_revert(reverted)?;
         }
         self.close()
     }
@@ -223,9 +225,11 @@ impl Journal<'_> {
         // A conflict does not show in what would be committed.
         let conflicts = if self.notes.revert.is_some() { self.repo.unmerged()? } else { Vec::new() };
         let mut restage = Vec::new();
-        for (path, tracked) in files.iter().filter_map(|(path, file)| Some((path, file.tracked.as_ref()?))) {
-            if conflicts.contains(path) || staged.staged_file(path)? != tracked.staged {
-                restage.push((path.as_str(), tracked.staged.as_ref()));
+        for (path, file) in files {
+            if let Staged::Was(was) = &file.staged
+                && (conflicts.contains(path) || staged.staged_file(path)? != *was)
+            {
+                restage.push((path.as_str(), was.as_ref()));
             }
         }
         // Another git may be about to commit them.
@@ -261,7 +265,7 @@ impl Journal<'_> {
         for folder in folders {
             disk::sync_folder(&root.join(folder));
         }
-        if self.notes.files.values().any(|file| file.tracked.is_some()) {
+        if self.notes.files.values().any(|file| matches!(file.staged, Staged::Was(_))) {
             self.repo.sync();
         }
         disk::remove(&self.folder.join(FILE))?;
@@ -272,24 +276,8 @@ impl Journal<'_> {
     }
 }
 
-/// What git has of the files, before the work.
-struct InGit {
-    head: Tree,
-    staged: Tree,
-}
-
-impl InGit {
-    fn now(repo: &Arc<Repo>) -> Result<Self> {
-        Ok(Self { head: repo.tree(repo.head()?)?, staged: repo.staged()? })
-    }
-
-    fn of(&self, path: &str) -> Result<Tracked> {
-        Ok(Tracked { committed: blob(&self.head, path)?, staged: self.staged.staged_file(path)? })
-    }
-}
-
-fn blob(tree: &Tree, path: &str) -> Result<Option<String>> {
-    Ok(tree.find(path)?.and_then(|file| file.id).map(|id| id.to_string()))
+fn commit(hex: Option<&str>) -> Option<ObjectId> {
+    ObjectId::from_hex(hex?.as_bytes()).ok()
 }
 
 fn hash(content: Option<&[u8]>) -> Option<String> {

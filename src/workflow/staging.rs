@@ -1,5 +1,6 @@
 //! Puts sealed files in the work tree, the staging area and a commit: all of them, or none.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::journal::{self, Journal};
@@ -49,13 +50,16 @@ pub fn commit(repo: &Repo, journal: &Journal<'_>, message: &str, only: Option<&[
 
 /// A sealed record that did not reach the commit as it was written. Formatters run after the gate.
 fn tampered<'a>(commit: &Tree, changes: &'a [Change]) -> Result<Option<&'a str>> {
-    for (path, content) in changes {
-        let is_sealed = content.is_some() && Role::of(path).is_some_and(|role| role.hash().is_some());
-        if is_sealed
-            && commit
-                .read(path)?
-                .is_none_or(|bytes| Some(&bytes) != content.as_ref() && Record::read(path, &bytes).is_edited())
-        {
+    let sealed = changes.iter().filter(|(path, _)| Role::of(path).is_some_and(|role| role.hash().is_some()));
+    let sealed: Vec<(&str, &Vec<u8>)> = sealed.filter_map(|(path, new)| Some((&**path, new.as_ref()?))).collect();
+    // Each folder is read once, however many records go into it.
+    let mut committed = HashMap::new();
+    for folder in sealed.iter().filter_map(|(path, _)| Some(path.rsplit_once('/')?.0)).collect::<BTreeSet<_>>() {
+        committed.extend(commit.list(folder)?.into_iter().map(|file| (file.path.clone(), file)));
+    }
+    for (path, written) in sealed {
+        let bytes = committed.get(path).map(|file| commit.content(file)).transpose()?;
+        if bytes.is_none_or(|bytes| bytes != *written && Record::read(path, &bytes).is_edited()) {
             return Ok(Some(path));
         }
     }

@@ -80,7 +80,13 @@ fn the_lock_of_a_users_git_is_left_alone() {
     interrupt(&repo, "commit-msg", GROUP, &["checkpoint", "--with-staged"]);
     script(&repo, "../editor", "#!/bin/sh\necho open\nread done\necho Mine >\"$1\"\n");
     let mut commit = repo.with_env("GIT_EDITOR", "../editor").command("git");
-    let mut commit = commit.args(["commit", "--all"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut commit = commit
+        .args(["commit", "--all"])
+        .stderr(Stdio::null())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut said = BufReader::new(commit.stdout.take().unwrap());
     said.read_line(&mut String::new()).unwrap();
 
@@ -169,4 +175,19 @@ fn a_hook_that_was_set_aside_is_not_forgotten() {
     script(&repo, ".git/hooks/pre-commit.before-cera", hook);
     repo.cera(&["setup", "hooks"]).ok();
     repo.git(&["commit", "--allow-empty", "--message", "Try"]).exits(1).says("Mine ran");
+}
+
+#[test]
+fn a_revert_that_git_was_killed_in_writing_out_is_taken_back() {
+    let repo = project(changed);
+    // The filter runs once in the rehearsal, and then as git writes the real file.
+    let filter = "#!/bin/sh\ncase $PWD in */journal/*) ;; *) rm .git/info/attributes; kill -s KILL 0 ;; esac\ncat\n";
+    script(&repo, "../filter", filter);
+    repo.git(&["config", "filter.killer.smudge", repo.dir.join("../filter").to_str().unwrap()]).ok();
+    repo.write(".git/info/attributes", "old/deleted.sh filter=killer\n");
+    let killed = repo.command(CERA).args(["revert", "work"]).process_group(0).status().unwrap();
+    assert_eq!(killed.signal(), Some(9));
+    assert!(repo.read("edited.txt").starts_with("one") && !repo.dir.join("old/deleted.sh").exists());
+    repo.cera(&["integrate", "start"]).ok().says("was taken back");
+    assert_eq!(changes(&repo), "");
 }
