@@ -71,7 +71,10 @@ impl Site {
         let is_seen = |path: &Path| {
             let name = path.strip_prefix(&self.top).unwrap().to_string_lossy();
             // A draft that was never whole has a drawn name, so no later run finds it. Git and cera ignore it.
-            !name.contains(".cera/drafts/.tmp-cera-")
+            let is_litter = name.contains(".cera/drafts/.tmp-cera-");
+            // `distill` keeps an attempt that failed, and says so.
+            !is_litter
+                && !name.ends_with("-V01.md.refused")
                 && name.split_once(".git/").is_none_or(|(_, inner)| {
                     inner.starts_with("hooks") || ["REVERT_HEAD", "MERGE_MSG"].contains(&inner)
                 })
