@@ -1,5 +1,6 @@
 //! The strict reader. It accepts only what sealing writes, and reports the rest as flaws.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -102,14 +103,15 @@ impl Record {
 
     /// Returns whether the file's last redaction still fits it, if it has one.
     fn read_seal(&mut self, text: &str, seal: &str) -> Option<bool> {
-        let mut fits = None;
-        for line in seal.lines() {
-            fits = fits.map(|_| false);
+        let first = LazyCell::new(|| line_of(text, seal));
+        let mut redacted = None;
+        for (index, line) in seal.lines().enumerate() {
+            redacted = None;
             match serde_json::from_str(line) {
                 Ok(SealLine::Bind(mut binding)) => {
                     binding.form.shrink_to_fit();
                     if binding.verdict.as_ref().is_some_and(|v| v.note.trim().is_empty() || v.by.is_empty()) {
-                        self.malformed(line_of(text, line), "a cascade entry lacks its note or its author");
+                        self.malformed(*first + index, "a cascade entry lacks its note or its author");
                     } else {
                         self.bindings.push(binding);
                     }
@@ -118,20 +120,18 @@ impl Record {
                 Ok(SealLine::Considered(considered)) => self.considered.push(considered),
                 Ok(SealLine::Split { entry, of }) => self.splits.push((entry, of)),
                 Ok(SealLine::Redacted(redaction)) => {
-                    fits = Some(redaction.hash == name_hash(&text[..offset_of(text, line)]));
+                    redacted = Some(&text[..offset_of(text, line)]);
                     self.redactions.push(redaction);
                 }
-                Err(error) => self.malformed(line_of(text, line), format!("bad line in the seal: {error}")),
+                Err(error) => self.malformed(*first + index, format!("bad line in the seal: {error}")),
             }
-            // Each of these lines has cost a pass over the file.
-            if self.flaws.len().max(self.redactions.len()) > limits::REDACTIONS.most {
-                self.flaws
-                    .extend(limits::REDACTIONS.check(self.redactions.len(), "the file", 1).err().map(Flaw::Malformed));
+            if self.flaws.len() > limits::PROBLEMS {
                 break;
             }
         }
+        self.flaws.extend(limits::REDACTIONS.check(self.redactions.len(), "the file", 1).err().map(Flaw::Malformed));
         self.bindings.shrink_to_fit();
-        fits
+        self.redactions.last().map(|last| redacted.is_some_and(|before| last.hash == name_hash(before)))
     }
 
     /// A page is one claim, which rests on every entry that it names.

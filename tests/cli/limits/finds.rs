@@ -45,5 +45,5 @@ fn broken_lines_without_end_are_not_each_traced_through_the_whole_file() {
     let draft = format!("+++\nfocus = \"Stop {}\n+++\n", "billing twice\"\n".repeat(4_000));
     assert!(repo.run(CERA, &["checkpoint", "-", "--json"], draft).exits(1).errors().len() <= 201);
     forge(&repo, "S01", "focus = \"Forged\"\n", "", &"{}\n".repeat(100_000));
-    assert!(repo.cera(&["check", "--json"]).exits(1).errors().len() <= 1_001);
+    assert!(repo.cera(&["check", "--json"]).exits(1).errors().len() <= 201);
 }
