@@ -20,14 +20,14 @@ pub struct Args {
     staged: bool,
     /// Check what merging into REV would bring
     #[arg(long, value_name = "REV", conflicts_with_all = ["revision", "staged", "ci", "pre_push", "pre_receive"])]
-    base: Option<String>,
+    base: Vec<String>,
     /// What would be merged [default: HEAD]
     #[arg(long, value_name = "REV", requires = "base", conflicts_with = "history")]
     head: Option<String>,
     /// Check the event that GitHub Actions or GitLab CI is running for
     #[arg(long, group = "subject", conflicts_with = "revision")]
     ci: bool,
-    /// Look through each commit of trunk and the index for tampering; with --base, those after it
+    /// Look through each commit of trunk and the index for tampering; with --base, those after each REV
     #[arg(long, group = "subject", conflicts_with = "revision")]
     history: bool,
     /// Check the push to REMOTE that git describes on standard input (for the pre-push hook)
@@ -78,8 +78,11 @@ impl Args {
     }
 
     fn report(&self, project: &Project, format: Format) -> Result<check::Report> {
-        let report = match &self.base {
-            base if self.history => history::check(project, base.as_deref())?,
+        let report = match self.base.first() {
+            _ if self.history => history::check(project, &self.base)?,
+            Some(_) if self.base.len() > 1 => {
+                return Err(Error::new("--base was given twice").hint("give one; only --history takes several"));
+            }
             None if self.ci => ci::check(project)?,
             None if self.pre_receive => push::check(project, &push::updates(&input()?)?, Place::Server)?,
             None if let Some(remote) = &self.pre_push => match push::described_by_pre_commit(project)? {

@@ -214,9 +214,9 @@ impl Repo {
     }
 
     /// The commits on a branch's own line that touched these folders, oldest first.
-    pub fn steps(&self, tip: ObjectId, after: Option<ObjectId>, folders: &[&str]) -> Result<Vec<Step>> {
-        let range = after.map_or_else(|| tip.to_string(), |after| format!("{after}..{tip}"));
-        let commits = self.git().args(["rev-list", "--first-parent", "--reverse", "--parents", &range, "--"]).text()?;
+    pub fn steps(&self, tip: ObjectId, after: &[ObjectId], folders: &[&str]) -> Result<Vec<Step>> {
+        let range = after.iter().map(|after| format!("^{after}")).chain([tip.to_string(), "--".into()]);
+        let commits = self.git().args(["rev-list", "--first-parent", "--reverse", "--parents"]).args(range).text()?;
         // Given a commit and one parent, diff-tree compares just those two.
         let pairs: String =
             commits.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ") + "\n").collect();

@@ -72,6 +72,10 @@ pub fn session(snapshot: &Snapshot, name: &str) -> Result<SessionId> {
 
 pub fn entry(graph: &Graph<'_>, name: &str) -> Result<EntryId> {
     let name = name.trim();
+    if is_session(name) && !graph.session(&name.to_ascii_uppercase()).checkpoints.is_empty() {
+        let hint = format!("`cera show {name}` lists its entries");
+        return Err(Error::new(format!("`{name}` names a session, and this needs an entry")).hint(hint));
+    }
     let parsed = Name::parse(name);
     let exact = match &parsed {
         Some(Name::Full(id)) => Some(id.clone()),

@@ -9,7 +9,7 @@ use super::page::{clipped, shown, without_commands};
 use crate::error::Error;
 use crate::provenance::finding::{Finding, Rule};
 use crate::record::digest::{hex, sha256};
-use crate::record::layout::{CONFIG, INDEX_README};
+use crate::record::layout::{CONFIG, INDEX_BRANCH, INDEX_README, is_on_index};
 use crate::workflow::check::Report;
 
 /// GitHub cuts a message at 4,096 characters.
@@ -37,13 +37,20 @@ fn placed(report: &Report) -> impl Iterator<Item = Placed<'_>> {
         let premise = finding.premise.as_ref().map(ToString::to_string).unwrap_or_default();
         let about = finding.entry.as_ref().map_or(path, |id| id.as_str());
         let key = format!("{}\0{about}\0{premise}", finding.rule);
+        // A service can mark only a file of the branch that it checked out.
+        let is_elsewhere = !report.is_index && finding.entry.is_some() && is_on_index(path);
+        let (what, path, line) = if is_elsewhere {
+            (format!("{} (see {path} on {INDEX_BRANCH})", finding.message), home, None)
+        } else {
+            (finding.message.clone(), path, finding.line)
+        };
         // Services merge findings whose fingerprints are equal.
         let count = counts.entry(key.clone()).and_modify(|count| *count += 1).or_default();
         Placed {
             finding,
             path,
-            line: finding.line.unwrap_or(1).max(1),
-            message: message(&finding.message, Some(&answer.spell(&finding.hint))),
+            line: line.unwrap_or(1).max(1),
+            message: message(&what, Some(&answer.spell(&finding.hint))),
             fingerprint: hex(&sha256(format!("{key}\0{count}").as_bytes())[..16]),
         }
     })

@@ -19,7 +19,7 @@ pub struct Report {
     pub subject: Option<String>,
     /// Whether the findings are those of this branch's own changes, which `assess --all` takes.
     pub is_pending: bool,
-    /// Whether they are findings of a change to the index.
+    /// Whether they are findings of the index, or of a change to it.
     pub is_index: bool,
     /// The branches of a push that have errors.
     pub refused: Vec<String>,
@@ -51,7 +51,8 @@ impl Report {
 pub fn whole(project: &Project, revision: Option<&str>) -> Result<Report> {
     let tree = project.tree_at(revision)?;
     let mut findings = Vec::new();
-    if index::trunk_named_by(&tree)?.is_none() {
+    let is_index = index::trunk_named_by(&tree)?.is_some();
+    if !is_index {
         match read_config(&tree)?.ok_or_else(not_set_up)? {
             Ok(config) if std::env::var_os("CI").is_some() => _ = project.certain_index(&config)?,
             config => findings.extend(config.err()),
@@ -62,7 +63,7 @@ pub fn whole(project: &Project, revision: Option<&str>) -> Result<Report> {
     findings.extend(everything(project, &snapshot, &graph)?);
     let entries = graph.ids().iter().filter(|id| !id.is_page()).count();
     let subject = format!("{} in {}", counted(entries, "entry", "entries"), revision.unwrap_or("the work tree"));
-    Ok(Report { findings, subject: Some(subject), ..Report::default() })
+    Ok(Report { findings, subject: Some(subject), is_index, ..Report::default() })
 }
 
 /// All that is wrong with a state. The index's sources are checked against trunk, whatever branch this is.

@@ -14,13 +14,13 @@ use crate::provenance::gate::{self, Delta};
 use crate::record::layout::{CASCADES, ENTRIES, LOG, Role, SESSIONS};
 use crate::record::{Flaw, Record};
 
-/// `after` leaves out a commit of trunk or the index, and all before it.
-pub fn check(project: &Project, after: Option<&str>) -> Result<Report> {
+/// `after` leaves out commits of trunk or the index, and all before them.
+pub fn check(project: &Project, after: &[String]) -> Result<Report> {
     let repo = &project.repo;
     if repo.is_shallow() {
         return Err(Error::new("this clone lacks some of its history").hint(repo.fetch_hint()));
     }
-    let after = after.map(|name| repo.revision(name)).transpose()?;
+    let after = &after.iter().map(|name| repo.revision(name)).collect::<Result<Vec<_>>>()?;
     let (trunk, index) = match project.index_tip()? {
         Some(tip) => (project.trunk_for(&repo.tree(Some(tip))?)?, Some(tip)),
         None if project.config()?.index => return Err(index::missing(project)),

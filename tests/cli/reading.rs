@@ -276,6 +276,11 @@ fn any_unique_prefix_will_do_and_an_ambiguous_one_lists_the_candidates() {
 }
 
 #[test]
+fn a_session_in_place_of_an_entry_is_called_that() {
+    crate::scenes::grounded().cera(&["log", "S01"]).exits(2).says("`cera show S01` lists its entries");
+}
+
+#[test]
 fn what_cannot_run_exits_with_two_and_keeps_to_the_format() {
     let repo = grounded();
     for args in [&["show", "ERR-S09-001"][..], &["list", "--kind", "whim"], &["trace"], &["frobnicate"]] {

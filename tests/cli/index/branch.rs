@@ -1,10 +1,11 @@
 //! The index as a branch: finding it, and commits that no integration made.
 
 use crate::curating::{
-    NONE, by_hand, colleague, errors, fetch, finish, integrate, logs, merge_request, promoted, published, remote, tip,
+    NONE, by_hand, colleague, errors, fetch, finish, integrate, logs, merge_request, promote, promoted, published,
+    remote, tip,
 };
 use crate::harness::Repo;
-use crate::scenes::{clone, commit, grounded, switch};
+use crate::scenes::{clone, commit, grounded, overturn, path_of, switch};
 
 const ENTRY: &str = "entries/ASM-load.md";
 
@@ -75,6 +76,32 @@ fn a_change_by_hand_is_caught_at_the_commit_in_a_request_and_in_history() {
         repo.git(&["branch", "--force", "cera-index", "request"]).ok();
         assert_eq!(errors(&repo, &["--history", "--base", &good]), [wanted]);
         assert_eq!(errors(&repo, &["--history", "--base", "request"]), NONE);
+    }
+}
+
+#[test]
+fn history_can_start_after_a_commit_of_each_branch() {
+    let repo = promoted();
+    by_hand(&repo, "cera-index", |repo| _ = repo.git(&["rm", "-r", "log"]).ok());
+    repo.git(&["rm", &path_of(&repo, "DEC-S02-001")]).ok();
+    repo.git(&["commit", "--no-verify", "--message", "By hand"]).ok();
+    for base in ["main", "cera-index"] {
+        assert_eq!(errors(&repo, &["--history", "--base", base]), ["immutable"]);
+    }
+    assert_eq!(errors(&repo, &["--history", "--base", "main", "--base", "cera-index"]), NONE);
+    repo.cera(&["check", "--base", "main", "--base", "cera-index"]).exits(2).says("twice");
+}
+
+#[test]
+fn ci_is_pointed_at_a_file_of_the_branch_that_it_checks() {
+    let repo = grounded();
+    promote(&repo, "DEC-S02-001", "table");
+    overturn(&repo);
+    for flags in [&[][..], &["--staged"]] {
+        let report = repo.cera(&[&["check", "--format", "gitlab"], flags].concat()).exits(1).stdout;
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+        assert_eq!(report[0]["location"]["path"], ".cera/config.toml");
+        assert!(report[0]["description"].as_str().unwrap().contains("entries/DEC-table.md on cera-index"));
     }
 }
 
