@@ -12,7 +12,7 @@ use crate::record::{Flaw, Record};
 
 pub(super) fn flaws(record: &Record) -> impl Iterator<Item = Finding> {
     let path = &record.path;
-    record.flaws.iter().map(move |flaw| match flaw {
+    let flaws = record.flaws.iter().map(move |flaw| match flaw {
         Flaw::Malformed(problem) => Finding::malformed(path, problem),
         Flaw::Newer(format) => Finding::new(Rule::Malformed, format!("the file is in format {format}"), "upgrade cera").at(path, 2),
         Flaw::Unsealed => {
@@ -31,11 +31,9 @@ pub(super) fn flaws(record: &Record) -> impl Iterator<Item = Finding> {
         Flaw::Duplicate(id, line) => {
             Finding::new(Rule::DuplicateId, format!("{id} appears twice"), "give one of them another number").about(id).at(path, *line)
         }
-        Flaw::Secret(secret) => {
-            let hint = "rotate it, then blank it with `cera redact`, or seal the draft again without it";
-            Finding::secret(path, secret, hint)
-        }
-    })
+    });
+    let hint = "rotate it, then blank it with `cera redact`, or seal the draft again without it";
+    flaws.chain(record.secrets().iter().map(move |secret| Finding::secret(path, secret, hint)))
 }
 
 /// The targets of an entry's Supersedes, Resolves and Retracts links.

@@ -38,16 +38,9 @@ impl Key {
         Self(hasher.finish())
     }
 
-    fn target(sort: u8, target: &Target) -> Self {
-        match target {
-            Target::File(citation) => Self::cites_file(&citation.path),
-            other => Self::of((sort, other.folded())),
-        }
-    }
-
     /// Links that leave their target as it is.
     pub fn cites(target: &Target) -> Self {
-        Self::target(0, target)
+        target.file().map_or_else(|| Self::of((0u8, target.folded())), |citation| Self::cites_file(&citation.path))
     }
 
     /// Links to any part of a file, and cited text that was last seen in it.
@@ -62,7 +55,7 @@ impl Key {
 
     /// Links that bear on their target. They are few, and needed to say anything about it.
     pub fn bears_on(target: &Target) -> Self {
-        Self::target(1, target)
+        Self::of((1u8, target.folded()))
     }
 
     /// Pins and cascade entries for a dependant.
@@ -79,10 +72,11 @@ impl Key {
         let mut keys = Vec::new();
         for entry in record.entries() {
             keys.extend(entry.origin().map(|origin| Self::bears_on(&origin.into())));
-            keys.extend(entry.links.iter().map(|link| match link.kind {
-                LinkType::DerivesFrom | LinkType::Related => Self::cites(&link.target),
-                _ => Self::bears_on(&link.target),
-            }));
+            for link in &entry.links {
+                let bears = !matches!(link.kind, LinkType::DerivesFrom | LinkType::Related);
+                keys.extend(bears.then(|| Self::bears_on(&link.target)));
+                keys.extend((!bears || link.target.file().is_some()).then(|| Self::cites(&link.target)));
+            }
         }
         keys.extend(record.bindings.iter().map(|binding| Self::binds(&binding.entry)));
         for cited in record.bindings.iter().filter_map(|binding| binding.cited.as_ref()) {

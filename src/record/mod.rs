@@ -22,8 +22,9 @@ pub mod suggest;
 pub mod terms;
 pub mod vocabulary;
 
+use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use self::entry::{Entry, Target};
 use self::front::Front;
@@ -49,13 +50,14 @@ pub struct Record {
     pub redactions: Vec<Redaction>,
     pub flaws: Vec<Flaw>,
     text: Text,
+    secrets: OnceLock<Vec<secrets::Secret>>,
     /// The hash of the text as it was read.
     pub hash: String,
     /// The entries, sorted.
     by_id: Vec<(EntryId, Arc<Entry>)>,
 }
 
-/// A whole file. Only redaction needs it, and a large store cannot afford to keep them all.
+/// A whole file. Few callers need it, and a large store cannot afford to keep them all.
 enum Text {
     Kept(Box<str>),
     Elsewhere(Box<dyn Fn() -> Vec<u8> + Send + Sync>),
@@ -90,7 +92,6 @@ pub enum Flaw {
     Edited,
     Malformed(Problem),
     Duplicate(EntryId, usize),
-    Secret(secrets::Secret),
 }
 
 /// Something wrong in a file, with its cause and fix.
@@ -149,11 +150,26 @@ impl Record {
     }
 
     /// The file with LF line ends, against which a redaction is checked.
-    pub fn text(&self) -> String {
+    pub fn text(&self) -> Cow<'_, str> {
         match &self.text {
-            Text::Kept(text) => text.to_string(),
-            Text::Elsewhere(fetch) => Self::read(&self.path, &fetch()).text(),
+            Text::Kept(text) => Cow::Borrowed(text),
+            Text::Elsewhere(fetch) => Self::read(&self.path, &fetch()).text().into_owned().into(),
         }
+    }
+
+    /// The likely secrets that it has not allowed. Only an audit asks, so the scan waits until then.
+    pub fn secrets(&self) -> &[secrets::Secret] {
+        self.secrets.get_or_init(|| {
+            let text = self.text();
+            // A seal is a third of its file, and often holds nothing but IDs and hashes.
+            let is_plain = |(_, seal): &(&str, &str)| {
+                self.flaws.is_empty()
+                    && self.bindings.len() == seal.lines().count()
+                    && self.bindings.iter().all(Binding::is_wordless)
+            };
+            let worded = seal::split(&text).filter(is_plain).map_or(&*text, |(body, _)| body);
+            secrets::scan(worded, &self.front.allow_secrets)
+        })
     }
 
     /// Frees the file's text. `fetch` gives the bytes that it was read from.

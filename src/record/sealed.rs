@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::citation::Citation;
 use super::digest::name_hash;
@@ -15,7 +15,7 @@ use super::limits::{self, Tally};
 use super::lines::{self, Line, Scanner};
 use super::seal::{self, SealLine};
 use super::vocabulary::LinkType;
-use super::{Block, Flaw, MAX_FILE_BYTES, Problem, Record, Section, Text, mentions, secrets};
+use super::{Block, Flaw, MAX_FILE_BYTES, Problem, Record, Section, Text, mentions};
 
 impl Record {
     /// Reads the file at `path`. What cannot be read is left out and noted in `flaws`.
@@ -34,6 +34,7 @@ impl Record {
             text: Text::Kept(Box::default()),
             hash: String::new(),
             by_id: Vec::new(),
+            secrets: OnceLock::new(),
         };
         match std::str::from_utf8(bytes) {
             _ if bytes.len() > MAX_FILE_BYTES => {
@@ -92,13 +93,6 @@ impl Record {
         } else if self.role.hash().is_some() && halves.is_none() {
             self.flaws.push(Flaw::Unsealed);
         }
-        // A seal is a third of its file, and often holds nothing but IDs and hashes.
-        let is_plain = !seal.is_empty()
-            && self.flaws.is_empty()
-            && self.bindings.len() == seal.lines().count()
-            && self.bindings.iter().all(seal::Binding::is_wordless);
-        let worded = if is_plain { &text[..offset_of(text, seal)] } else { text };
-        self.flaws.extend(secrets::scan(worded, &self.front.allow_secrets).into_iter().map(Flaw::Secret));
     }
 
     /// Returns whether the file's last redaction still fits it, if it has one.

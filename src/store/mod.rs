@@ -117,25 +117,39 @@ fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Record {
     record
 }
 
+/// Threads are started only when there is enough work to pay for them.
+fn each<T: Send>(slots: &[&Arc<Slot>], work: impl Fn(&Slot) -> T + Sync) -> Vec<T> {
+    if slots.len() < 8 {
+        return slots.iter().map(|slot| work(slot)).collect();
+    }
+    let task = Task::new("Reading", slots.len());
+    slots.par_iter().map(|slot| work(slot)).inspect(|_| task.advance(1)).collect()
+}
+
 impl Snapshot {
     fn load(&self, slot: &Slot) -> Arc<Record> {
+        self.load_then(slot, |_| ())
+    }
+
+    /// `first` sees a record that was not yet read while it still has its text.
+    fn load_then(&self, slot: &Slot, first: impl FnOnce(&Record)) -> Arc<Record> {
         let read = || {
             let mut record = parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.capped(&slot.file)));
+            first(&record);
             let (tree, file) = (self.tree.clone(), slot.file.clone());
-            record.let_go_of_text(move || tree.or_fault(tree.content(&file)));
+            record.let_go_of_text(move || tree.or_fault(tree.capped(&file)));
             Arc::new(record)
         };
         slot.record.get_or_init(read).clone()
     }
 
-    /// Threads are started only when there is enough work to pay for them.
-    fn load_all<T: Send>(&self, slots: &[&Arc<Slot>], then: impl Fn(&Slot, Arc<Record>) -> T + Sync) -> Vec<T> {
-        let one = |slot: &&Arc<Slot>| then(slot, self.load(slot));
-        if slots.len() < 8 {
-            return slots.iter().map(one).collect();
-        }
-        let task = Task::new("Reading", slots.len());
-        slots.par_iter().map(one).inspect(|_| task.advance(1)).collect()
+    /// Loads records that are likely to be audited, so that the scan for secrets need not fetch them again.
+    fn load_for_audit(&self, slots: &[&Arc<Slot>]) -> Vec<Arc<Record>> {
+        each(slots, |slot| self.load_then(slot, |record| _ = record.secrets()))
+    }
+
+    fn keys_of(&self, slots: &[&Arc<Slot>], keys_in: KeysIn) -> Vec<(u64, Vec<Key>)> {
+        each(slots, |slot| (slot.identity, keys_in(&self.load(slot))))
     }
 
     fn slots_of(&self, group: &str) -> &[Arc<Slot>] {
@@ -151,7 +165,7 @@ impl Snapshot {
 
     fn only_here(&self, other: &Self) -> Vec<Arc<Record>> {
         let own: Vec<_> = self.slots.iter().filter(|slot| !other.by_identity.contains_key(&slot.identity)).collect();
-        self.load_all(&own, |_, record| record)
+        self.load_for_audit(&own)
     }
 
     /// The records by which this differs from `base`.
@@ -186,7 +200,7 @@ impl Snapshot {
             let all: Vec<_> =
                 self.store.slots.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
             let all: Vec<_> = all.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
-            mentions.add(self.load_all(&all, |slot, record| (slot.identity, keys_in(&record))));
+            mentions.add(self.keys_of(&all, keys_in));
             self.cover(&mut mentions, keys_in);
             mentions.find(key).expect("only a file can be damaged")
         });
@@ -199,7 +213,7 @@ impl Snapshot {
     /// Makes sure that the lookup covers every record here.
     fn cover(&self, mentions: &mut Mentions, keys_in: KeysIn) {
         let missing: Vec<_> = self.slots.iter().filter(|slot| !mentions.covers(slot.identity)).collect();
-        mentions.add(self.load_all(&missing, |slot, record| (slot.identity, keys_in(&record))));
+        mentions.add(self.keys_of(&missing, keys_in));
         // A record that could not be read must be met again by the next run.
         if self.tree.repo().intact().is_ok() {
             mentions.save_if_stale(|identity| self.by_identity.contains_key(&identity));
@@ -218,7 +232,7 @@ impl Facts for Snapshot {
     }
 
     fn records(&self) -> Vec<Arc<Record>> {
-        self.load_all(&self.slots.iter().collect::<Vec<_>>(), |_, record| record)
+        self.load_for_audit(&self.slots.iter().collect::<Vec<_>>())
     }
 
     fn files(&self) -> &dyn Files {
@@ -232,6 +246,6 @@ impl Facts for Snapshot {
         let mut unread: Vec<_> = slots.filter(|slot| slot.record.get().is_none()).collect();
         unread.sort_unstable_by_key(|slot| slot.identity);
         unread.dedup_by_key(|slot| slot.identity);
-        self.load_all(&unread, |_, _| ());
+        each(&unread, |slot| _ = self.load(slot));
     }
 }

@@ -14,7 +14,7 @@ use crate::provenance::{Facts, Graph, Key, redaction};
 use crate::recall::lookup;
 use crate::record::blanking::Blanker;
 use crate::record::layout::{INDEX_BRANCH, INTEGRATION, Role};
-use crate::record::{Flaw, Record, lines, secrets};
+use crate::record::{Record, lines, secrets};
 use crate::store::Snapshot;
 
 pub const ADVICE: &str = "Git's history still holds the text, and so may other branches and clones. \
@@ -180,10 +180,9 @@ fn check_blanked(old: &Record, text: &str) -> Result<()> {
         return Err(refused("was edited after it was sealed").hint("put it back first: `cera check` says how"));
     }
     let new = Record::read(&old.path, text.as_bytes());
-    let faults = |record: &Record| record.flaws.iter().filter(|flaw| !matches!(flaw, Flaw::Secret(_))).count();
     let is_page = matches!(old.role, Role::Page(_));
     let is_sound = if is_page { redaction::keeps_structure(old, &new) } else { redaction::only_blanks(old, &new) };
-    if !is_sound || faults(&new) > faults(old) {
+    if !is_sound || new.flaws.len() > old.flaws.len() {
         return Err(refused("has the text in an ID, a link, a date or the format itself")
             .hint("give a longer or a shorter part of it, which is only in the record's words"));
     }

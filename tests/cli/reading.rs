@@ -317,6 +317,22 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs `script` to provide a terminal"]
+fn long_work_shows_progress_only_at_a_terminal() {
+    let repo = Repo::new().with_env("TERM", "xterm");
+    let body: String = (1..=20).map(|number| format!("### ASM-{number}: One more\n\n")).collect();
+    for number in 0..3_000 {
+        repo.write(&format!("../many/{number}.md"), crate::harness::draft(&format!("S{number}"), &body));
+    }
+    let command = "cera checkpoint --dry-run ../many/*.md";
+    let shown = repo.run("script", &["-qec", command, "/dev/null"], "").ok().stdout;
+    let (bars, after) = shown.rsplit_once("\x1b[2K").unwrap();
+    assert!(bars.contains("Sealing [") && bars.contains("/3000") && !after.contains("Sealing ["));
+    assert!(!repo.run("sh", &["-c", command], "").ok().stderr.contains("Sealing"));
+}
+
+#[test]
 fn a_closed_pipe_changes_no_exit_code() {
     let repo = project();
     for (args, code) in [(&["list"][..], 0), (&["list", "--json"], 0), (&["--help"], 0), (&["check"], 1)] {

@@ -37,8 +37,10 @@ impl Disk {
     /// Returns the states of the cache that were tried.
     pub fn agrees(&self, base: &Store, head: &Store, rng: &mut fastrand::Rng) -> Vec<String> {
         let tree = |store: &Store| {
-            let files =
-                store.records().into_iter().map(|record| (record.path.clone(), Some(record.text().into_bytes())));
+            let files = store
+                .records()
+                .into_iter()
+                .map(|record| (record.path.clone(), Some(record.text().as_bytes().to_vec())));
             self.repo.tree_by_id(self.repo.write_tree(None, &files.collect::<Vec<Change>>()).unwrap())
         };
         let (trees, expected) = ([tree(base), tree(head)], answers(base, head, &head.since(base)));

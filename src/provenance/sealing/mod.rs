@@ -307,15 +307,12 @@ impl Job<'_> {
     /// The strict reader must find in the sealed text just what the lenient one found in the draft.
     fn check_round_trip(&mut self, record: &Record, blocks: &[Block]) {
         for flaw in &record.flaws {
-            match flaw {
-                Flaw::Malformed(problem) => self.problem(
-                    1,
-                    format!("the draft cannot be sealed: {}", problem.message),
-                    "shorten or simplify it",
-                ),
-                Flaw::Secret(secret) => self.report(Finding::unsealed_secret(self.path, secret), 1),
-                _ => {}
+            if let Flaw::Malformed(problem) = flaw {
+                self.problem(1, format!("the draft cannot be sealed: {}", problem.message), "shorten or simplify it");
             }
+        }
+        for secret in record.secrets() {
+            self.report(Finding::unsealed_secret(self.path, secret), 1);
         }
         for meant in blocks.iter().filter_map(Block::entry) {
             let read = record.entry(&meant.id);

@@ -11,8 +11,8 @@ use crate::provenance::gate::Delta;
 use crate::record::digest::name_hash;
 use crate::record::front::Front;
 use crate::record::layout::{self, LOG};
+use crate::record::lines;
 use crate::record::seal::{self, Act, Action, Binding, SealLine};
-use crate::record::{Flaw, lines};
 use crate::workflow::project::today;
 
 impl Integration<'_> {
@@ -76,11 +76,7 @@ impl Integration<'_> {
 
     /// Refuses a plan in which a reason or a note holds a secret, before it is saved anywhere.
     pub(super) fn check_secrets(plan: &Plan) -> Result<()> {
-        let leak = plan
-            .log
-            .iter()
-            .flat_map(|log| &log.flaws)
-            .find_map(|flaw| if let Flaw::Secret(secret) = flaw { Some(secret) } else { None });
+        let leak = plan.log.iter().find_map(|log| log.secrets().first());
         leak.map_or(Ok(()), |secret| {
             let finding = Finding::new(
                 Rule::Secret,
