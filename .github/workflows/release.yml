@@ -24,7 +24,6 @@ jobs:
     env:
       NAME: cera-${{ github.ref_name }}-${{ matrix.target }}
     steps:
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
       - name: Check that the tag is the package's version
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" <(sed '/^$/q' Cargo.toml)
