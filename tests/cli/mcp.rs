@@ -10,14 +10,14 @@ use serde_json::{Value, json};
 use crate::harness::{CERA, Repo, draft};
 use crate::scenes::{changes, committed, grounded, head, overturn};
 
-struct Server {
+pub struct Server {
     child: Child,
     output: BufReader<ChildStdout>,
     calls: u32,
 }
 
 impl Server {
-    fn start(repo: &Repo, flags: &[&str]) -> Self {
+    pub fn start(repo: &Repo, flags: &[&str]) -> Self {
         let mut child =
             repo.command(CERA).arg("mcp").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut server = Self { output: BufReader::new(child.stdout.take().unwrap()), child, calls: 0 };
@@ -32,7 +32,7 @@ impl Server {
     }
 
     /// The very next line must be the answer.
-    fn ask(&mut self, method: &str, params: &Value) -> Value {
+    pub fn ask(&mut self, method: &str, params: &Value) -> Value {
         self.calls += 1;
         self.send(&json!({"jsonrpc": "2.0", "id": self.calls, "method": method, "params": params}));
         let mut line = String::new();
@@ -50,12 +50,12 @@ impl Server {
     }
 
     #[track_caller]
-    fn ok(&mut self, name: &str, arguments: &Value) -> Value {
+    pub fn ok(&mut self, name: &str, arguments: &Value) -> Value {
         self.call(name, arguments, false).0
     }
 
     #[track_caller]
-    fn fails(&mut self, name: &str, arguments: &Value, why: &str) -> Value {
+    pub fn fails(&mut self, name: &str, arguments: &Value, why: &str) -> Value {
         let (json, text) = self.call(name, arguments, true);
         assert!(text.contains(why), "{text}");
         json

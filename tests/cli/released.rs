@@ -1,5 +1,7 @@
 //! What was released keeps working. `tests/fixtures/README.md` describes the files that say what that was.
 
+mod promises;
+mod shapes;
 mod store;
 
 use std::path::{Path, PathBuf};

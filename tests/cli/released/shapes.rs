@@ -1,0 +1,338 @@
+//! The keys and types of every JSON answer, from the command line and from the MCP server.
+//!
+//! The steps aim to fill each list and each optional key, so that its type is promised too.
+
+use serde_json::{Value, json};
+
+use super::promises::Promises;
+use super::store::format_1;
+use crate::harness::{CERA, Repo};
+use crate::manual::helps;
+use crate::mcp::Server;
+use crate::scenes::commit;
+
+/// Makes a decision due, and draws a warning.
+const OVERTURN: &str = "### ASM-1: The well is deep\n- Supersedes: ASM-S04-002\n\n### DEC-1: Dig no more";
+
+/// Keys that these commands share with others, and that no step can fill here.
+const UNFILLED: &[&str] = &[
+    "any tool, when refused: .hint",
+    "assess: .cascade_note.source",
+    "distill: .conversations[].findings[].change",
+    "import: .integration.findings",
+    "import: .skipped[].line",
+    "integrate assess: .actions",
+    "integrate decline: .actions[].path",
+    "integrate decline: .assessed",
+    "integrate land: .url",
+    "integrate promote: .assessed",
+    "integrate promote --land: .assessed",
+    "integrate promote --land: .url",
+    "integrate write: .text",
+    "revert: .cascade_note.source",
+    "setup pre-receive: .advice",
+];
+
+/// A draft with every optional key.
+fn draft(session: &str, body: &str) -> String {
+    let keys = "mode = \"mixed\"\ntags = [\"fans\"]\nsource = \"A chat\"\nparticipants = [\"Ann\"]\nfocus";
+    crate::harness::draft(session, body).replacen("focus", keys, 1)
+}
+
+/// The released store, with a remote that is never contacted, and a promoted entry that came with the file it cites.
+fn store() -> Repo {
+    let repo = format_1();
+    repo.git(&["remote", "add", "origin", "https://github.example.com/invented/greenhouse.git"]).ok();
+    repo.write("fan.txt", "Off\n");
+    repo.git(&["add", "fan.txt"]).ok();
+    let cites = draft("S29", "### DEC-1: Leave it off\n- Derives from: `fan.txt`, ASM-S01-001\n- Tags: fans");
+    repo.run(CERA, &["checkpoint", "-", "--with-staged"], cites).ok();
+    repo.revise("S29", ", ASM-S01-001", ", STEP-S01-001", &[]).ok();
+    repo.cera(&["integrate", "promote", "DEC-S29-001", "--as", "off", "--reason", "Quiet", "--land"]).ok();
+    repo.record("S28", "### DEC-1: Sell the fan\n- Derives from: DEC-off", &[]).ok();
+    repo
+}
+
+#[track_caller]
+fn assert_filled(seen: &Promises) {
+    let mut unfilled = seen.unfilled();
+    unfilled.retain(|key| !UNFILLED.iter().any(|known| key.replacen("integrate_", "integrate ", 1).starts_with(known)));
+    assert_eq!(unfilled, [""; 0], "add a step that fills these");
+}
+
+struct Answers {
+    repo: Repo,
+    seen: Promises,
+}
+
+impl Answers {
+    /// Runs a command that exits with `code`, and files its answer under the words before `|`.
+    #[track_caller]
+    fn feed(&mut self, code: i32, line: &str, input: &str) -> Value {
+        let words: Vec<&str> = line.split(' ').filter(|word| *word != "|").chain(["--json"]).collect();
+        let answer = self.repo.run(CERA, &words, input).exits(code).json();
+        let command = match line.split(" |").next().unwrap() {
+            _ if code == 2 => "any command, on exit 2",
+            _ if answer.get("message").is_some() => "any command, when refused",
+            command => command,
+        };
+        self.seen.add_json(command, "", &answer);
+        answer
+    }
+
+    #[track_caller]
+    fn ask(&mut self, code: i32, line: &str) -> Value {
+        self.feed(code, line, "")
+    }
+
+    fn read(&mut self) {
+        for line in [
+            "show | DEC-S02-005",
+            "show | DEC-S03-001",
+            "show | ASM-S01-002",
+            "show | DEC-roof-vents",
+            "show | DEC-S03-003",
+            "show | DEC-S03-004",
+            "show | RP-diary",
+            "show | DEC-off --at HEAD~3",
+            "show | S01",
+            "show | S07",
+            "list",
+            "list --sessions",
+            "prime",
+            "prime | --topic lettuce",
+            "search | Sakura wind lettuce vents",
+            "trace | DEC-S02-001",
+            "trace | ASM-S01-001 --down",
+            "why | src/vent.py",
+            "why | fan.txt",
+            "log | DEC-S29-001",
+            "log | RP-find-the-source",
+            "log | RP-dawn",
+            "log | DEC-S03-005",
+            "log | DEC-S01-001",
+            "export",
+            "export --output | ../export.json",
+            "completions | bash",
+            "man",
+        ] {
+            self.ask(0, line);
+        }
+        self.repo.write(".cera/sessions/stray.md", "");
+        self.ask(1, "check");
+        self.repo.git(&["clean", "--force", ".cera/sessions"]).ok();
+        self.feed(1, "ground | -", "DEC-S01-001 holds.\n\nSo do DEC-S03-001, ASM-S01-002 and DEC-S99-001.\n");
+        self.ask(2, "show | DEC-S99-001");
+        self.ask(2, "show | --no-such-flag");
+    }
+
+    fn record(&mut self) {
+        self.ask(0, "new | --focus Beans");
+        self.ask(0, "resume | S04");
+        self.feed(1, "checkpoint | -", &draft("S30", OVERTURN));
+        self.feed(1, "checkpoint | -", "No draft");
+        self.feed(0, "checkpoint | - --no-commit", &draft("S30", OVERTURN));
+        self.ask(0, "status");
+        self.ask(0, "assess | --all --impact deferred --note Later");
+        self.ask(0, "assess | --all --impact none --note Nothing");
+        commit(&self.repo).ok();
+        self.feed(0, "checkpoint | -", &draft("S31", "### ASM-1: Fans are loud\n- Derives from: DEC-S03-003"));
+        self.ask(0, "assess | DEC-S03-003 --impact logical --note Hot --replace-with Fans");
+        self.ask(0, "assess | --all --impact deferred --note Later");
+        commit(&self.repo).ok();
+    }
+
+    fn integrate(&mut self) {
+        self.ask(0, "integrate start");
+        self.ask(0, "integrate inbox");
+        self.repo.edit(".cera/integration/entries/DEC-roof-vents.md", "no chiller", "a fan");
+        self.ask(0, "integrate promote | DEC-S03-002 --reason Central");
+        self.ask(0, "integrate decline | S04 DEC-S03-002 --reason Routine");
+        self.ask(0, "integrate assess | DEC-S02-001 --impact none --note Holds");
+        self.ask(0, "integrate assess | --all --impact deferred --note Later");
+        self.ask(0, "integrate finish | --reason Clearer");
+        self.ask(0, "integrate review");
+        self.ask(0, "integrate abort");
+        self.repo.cera(&["integrate", "start"]).ok();
+        self.ask(0, "integrate abort");
+        self.defer_on_the_index("no chiller");
+        self.ask(0, "integrate land | --reason Clearer");
+        self.repo.cera(&["integrate", "start"]).ok();
+        self.defer_on_the_index("vents and");
+        self.repo.cera(&["integrate", "finish", "--reason", "Clearer"]).ok();
+        self.ask(0, "integrate promote --land | DEC-S03-002 --reason Central");
+    }
+
+    fn defer_on_the_index(&self, words: &str) {
+        self.repo.cera(&["integrate", "start"]).ok();
+        self.repo.edit(".cera/integration/entries/DEC-roof-vents.md", words, "more");
+        self.repo.cera(&["integrate", "assess", "--all", "--impact", "deferred", "--note", "Later"]).ok();
+    }
+
+    fn convert(&mut self) {
+        self.repo.write("../chat/notes.pdf", "");
+        let map = "# SESSION MAP — S21 V01\n\nFocus: Figs\n\n[DISC-S21-001]\nInsight: Figs\nDerives from: [DISC-S77-001]\n\n\
+                   [DISC-S21-002]\nInsight: Plums\n";
+        self.repo.write("../chat/SESSION_MAP_S21_V01.md", map);
+        self.repo.write(
+            "../chat/CERA_INDEX_V02.md",
+            "# CERA INDEX — V02\n\n[DISC-016]\nInsight: Figs\nOrigin: [DISC-S21-001]\n",
+        );
+        self.ask(0, "import | ../chat --dry-run");
+        self.ask(0, "import | ../chat");
+        self.ask(0, "import | adr");
+        self.repo.edit("adr/0002-heat-with-wood.md", "An invented", "Another invented");
+        self.repo.commit("Edit a record").ok();
+        self.ask(0, "import | adr --defer Later");
+
+        self.repo.at("../other").cera(&["init"]).ok();
+        for _ in ["copied", "there already"] {
+            self.ask(0, "share | RP-S05-001 --to ../other --approved-by Ann");
+        }
+
+        self.repo.write("../2026-01-05-chat.txt", "User: Shall we grow figs?\nAssistant: Yes, by the wall.\n");
+        self.ask(0, "distill | ../2026-01-05-chat.txt");
+        self.repo.git(&["config", "--global", "cera.model.canned.command", "cat ../reply.md"]).ok();
+        for (code, link) in [(1, "STEP-9"), (0, "DEC-S01-001")] {
+            self.repo
+                .write("../reply.md", format!("+++\nfocus = \"Figs\"\n+++\n### DEC-1: Figs\n- Derives from: {link}\n"));
+            self.ask(code, "distill | ../2026-01-05-chat.txt");
+        }
+    }
+
+    fn repair(&mut self) {
+        self.repo.record("S40", "### ASM-1: Rain is enough\n- Supersedes: ASM-S04-001", &["--defer", "Later"]).ok();
+        self.ask(0, "revert | HEAD --defer Later");
+        self.repo.record("S42", "### ERR-1: Miscounted\n- Retracts: \"A calibration\"", &["--defer", "Later"]).ok();
+        self.ask(0, "revert | HEAD --defer Later");
+        self.repo.write("README.md", "Once\n");
+        self.repo.git(&["add", "README.md"]).ok();
+        self.repo.record("S41", "### ASM-1: Slugs are rare\n\n### ASM-2: So are snails", &["--with-staged"]).ok();
+        self.repo.revise("S41", "are rare", "are common", &[]).ok();
+        self.repo.write("README.md", "Twice\n");
+        self.repo.commit("Edit it again").ok();
+        self.ask(1, "revert | HEAD~2");
+        self.repo.git(&["revert", "--abort"]).ok();
+        self.ask(1, "redact | S05 --text dawn --reason Private");
+        self.ask(0, "redact | S05 --text before --reason Private");
+        self.ask(0, "redact | S01 --text ridge --reason Private");
+    }
+
+    fn set_up(&mut self) {
+        self.repo.write("lefthook.yml", "pre-commit:\n  jobs: []\n");
+        for target in ["hooks", "claude", "codex", "cursor", "gemini"] {
+            self.ask(0, &format!("setup {target}"));
+        }
+        for service in ["github", "gitlab"] {
+            self.ask(0, &format!("setup {service} | --source https://example.com/cera.git"));
+        }
+        self.repo = self.repo.at("../server.git");
+        self.repo.git(&["init", "--bare"]).ok();
+        self.ask(0, "setup pre-receive");
+        self.repo = self.repo.at("../fresh");
+        self.repo.write("dprint.json", "{}");
+        self.ask(0, "init | --no-hooks");
+        self.ask(1, "doctor");
+        self.ask(0, "init");
+    }
+}
+
+#[test]
+fn no_json_key_is_taken_away() {
+    let mut answers = Answers { repo: store(), seen: Promises::default() };
+    answers.read();
+    answers.record();
+    answers.integrate();
+    answers.convert();
+    answers.repair();
+    answers.set_up();
+    for (command, help) in helps().iter().skip(1) {
+        let is_silent = help.contains("\nCommands:\n") || command == "cera mcp";
+        assert!(is_silent || answers.seen.has(&command["cera ".len()..]), "add a step that runs `{command} --json`");
+    }
+    answers.seen.assert_kept("json.txt");
+    assert_filled(&answers.seen);
+}
+
+/// The names and types of the arguments that each tool and prompt takes.
+fn add_arguments(seen: &mut Promises, server: &mut Server) -> Vec<String> {
+    let mut names = Vec::new();
+    for tool in server.ask("tools/list", &json!({}))["result"]["tools"].as_array().unwrap() {
+        let (name, schema) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]);
+        for (argument, about) in schema["properties"].as_object().unwrap() {
+            for (about, step) in [(about, ""), (&about["items"], "[]")].into_iter().filter(|(it, _)| !it.is_null()) {
+                seen.add(name, &format!("{argument}{step}"), about["type"].as_str().unwrap());
+                for word in about["enum"].as_array().into_iter().flatten() {
+                    seen.add(name, &format!("{argument}{step}={}", word.as_str().unwrap()), "value");
+                }
+            }
+        }
+        for argument in schema["required"].as_array().into_iter().flatten() {
+            seen.add(name, argument.as_str().unwrap(), "required");
+        }
+        names.push(name.to_owned());
+    }
+    for prompt in server.ask("prompts/list", &json!({}))["result"]["prompts"].as_array().unwrap() {
+        seen.add("prompts", prompt["name"].as_str().unwrap(), "prompt");
+    }
+    names
+}
+
+#[test]
+fn no_mcp_tool_argument_or_key_is_taken_away() {
+    let (repo, mut seen) = (store(), Promises::default());
+    let mut server = Server::start(&repo, &["--integrator"]);
+    let mut uncalled = add_arguments(&mut seen, &mut server);
+    let reworded = "+++\nformat = 1\n+++\n\n# RP-air-first: Try air first\n\
+                    - Derives from: DEC-roof-vents, SHIFT-S01-001, `docs/lease.md#in-a-drought`\n- Attribution: ai\n";
+    let defer = json!({"all": true, "impact": "deferred", "note": "Later"});
+    for (tool, arguments) in [
+        ("prime", json!({})),
+        ("search", json!({"query": "Sakura wind lettuce vents"})),
+        ("show", json!({"id": "DEC-S02-005"})),
+        ("show", json!({"id": "DEC-S03-001"})),
+        ("show", json!({"id": "ASM-S01-002"})),
+        ("show", json!({"id": "DEC-S03-003"})),
+        ("show", json!({"id": "DEC-off"})),
+        ("show", json!({"id": "DEC-S03-004"})),
+        ("show", json!({"id": "RP-diary"})),
+        ("show", json!({"id": "S01"})),
+        ("why", json!({"path": "fan.txt"})),
+        ("trace", json!({"id": "ASM-S01-001", "down": true})),
+        ("why", json!({"path": "src/vent.py"})),
+        ("resume", json!({"session": "S04"})),
+        ("checkpoint", json!({"draft": draft("S30", OVERTURN), "defer": "Later"})),
+        ("assess", json!({"entries": ["DEC-S03-003"], "impact": "logical", "note": "Hot", "replace_with": "Fans"})),
+        ("status", json!({})),
+        ("assess", defer.clone()),
+        ("integrate_start", json!({})),
+        ("integrate_inbox", json!({})),
+        ("integrate_read", json!({})),
+        ("integrate_read", json!({"path": "primer.md"})),
+        ("integrate_write", json!({"path": "entries/RP-air-first.md", "text": reworded})),
+        ("integrate_promote", json!({"ids": ["DEC-S03-002"], "reason": "Central"})),
+        ("integrate_decline", json!({"ids": ["S04"], "reason": "Routine"})),
+        ("integrate_assess", json!({"entries": ["DEC-S03-007"], "impact": "none", "note": "Holds"})),
+        ("integrate_assess", defer),
+        ("integrate_finish", json!({"reason": "Shorter"})),
+        ("integrate_review", json!({})),
+        ("integrate_land", json!({})),
+        ("integrate_start", json!({})),
+        ("integrate_write", json!({"path": "posture.md", "delete": true})),
+        ("integrate_abort", json!({})),
+        ("integrate_decline", json!({"ids": ["S09"], "reason": "Routine"})),
+        ("integrate_finish", json!({})),
+        ("integrate_abort", json!({})),
+    ] {
+        seen.add_json(tool, "", &server.ok(tool, &arguments));
+        uncalled.retain(|name| name != tool);
+    }
+    assert_eq!(uncalled, [""; 0], "add a step that calls these");
+    let refused = json!({"draft": draft("S31", "### ASM-1: It is the floor\n- Supersedes: STEP-S01-001")});
+    seen.add_json("any tool, when refused", "", &server.fails("checkpoint", &refused, "cascade-due"));
+    seen.add_json("any tool, when it fails", "", &server.fails("show", &json!({"id": "DEC-none"}), "DEC-none"));
+    repo.git(&["rm", ".cera/sessions/*/S29-*"]).ok();
+    seen.add_json("show", "", &server.ok("show", &json!({"id": "DEC-off"})));
+    seen.assert_kept("mcp.txt");
+    assert_filled(&seen);
+}
