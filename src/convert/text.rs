@@ -56,6 +56,12 @@ pub fn key(name: &str) -> String {
     lines::one_line(&name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "))
 }
 
+/// Whether a name of ASCII words, one mark apart, has this [`key`]. It is asked many times of every line.
+pub fn has_key(name: &str, key: &str) -> bool {
+    let plain = |byte: u8| if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { b' ' };
+    name.len() == key.len() && name.bytes().map(plain).eq(key.bytes())
+}
+
 /// A text on one line, or if it is long its first sentence or first words.
 pub fn start_of(text: &str) -> String {
     let text = lines::one_line(text);

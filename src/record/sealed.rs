@@ -55,6 +55,9 @@ impl Record {
     }
 
     fn malformed(&mut self, line: usize, message: impl Into<String>) {
+        if self.flaws.len() > limits::PROBLEMS {
+            return;
+        }
         let hint = if self.is_on_index() {
             "edit the index through `cera integrate`, which writes this format"
         } else {

@@ -166,8 +166,12 @@ fn read(log: &Log<'_>, own: usize, passage: &Passage) -> Vec<(usize, Verb, Named
         .filter(|_| last_verb(&passage.lead).is_some_and(|(.., after)| is_filler(&after)));
     let (mut found, mut previous) = (Vec::new(), None::<(usize, Verb, bool)>);
     let (mut line, mut counted, mut partly) = (passage.line, 0, None::<(usize, bool)>);
+    let mut figure = None;
     for (range, named) in references {
-        if matches!(named, Named::Number(_)) && !passage.is_declared {
+        // In a row of figures, one that is no record's number settles it for the rest.
+        let follows_figure = figure.take().is_some_and(|end| !plain[end..range.start].contains(char::is_alphabetic));
+        if matches!(named, Named::Number(_)) && (!passage.is_declared || follows_figure) {
+            figure = Some(range.end);
             continue;
         }
         let sentence = bounds.partition_point(|bound| *bound <= range.start);
@@ -194,6 +198,7 @@ fn read(log: &Log<'_>, own: usize, passage: &Passage) -> Vec<(usize, Verb, Named
                 if !(passage.is_declared && is_direct && is_firm)
                     || (is_counting && !text[range.clone()].starts_with('0'))
                 {
+                    figure = Some(range.end);
                     continue;
                 }
                 log.numbered(own, number, "")

@@ -1,7 +1,7 @@
 //! One entry of a CERA file: from its lines to its title, fields, links and prose.
 
 use super::words::{EXACT, OVERRULES, RENAMED, STANDING, is_field, main_field};
-use crate::convert::text::{key, start_of};
+use crate::convert::text::{has_key, key, start_of};
 use crate::record::citation::Citation;
 use crate::record::draft::{FieldLine, Name, attribution, indent, link_named, tags, unbullet};
 use crate::record::entry::{Entry, Field, Link, Target};
@@ -198,7 +198,7 @@ impl Raw {
 fn translated(name: &str, value: &str) -> Vec<Field> {
     let ours = RENAMED.iter().copied().chain(FIELDS.iter().map(|field| (*field, *field)));
     let wanted = key(name);
-    let name = ours.into_iter().find(|(theirs, _)| key(theirs) == wanted).map_or(name, |(_, ours)| ours);
+    let name = ours.into_iter().find(|(theirs, _)| has_key(theirs, &wanted)).map_or(name, |(_, ours)| ours);
     let (text, words) = (lines::one_line(&value.replace('\n', "; ")), key(value));
     let first = words.split(' ').next().unwrap_or_default();
     let is_mixed = ["user", "claude"].iter().all(|who| words.split(' ').take(3).any(|word| word == *who));

@@ -96,9 +96,9 @@ impl Index {
                         .filter(|id| id.session_name().is_none() && !id.is_page());
                     let id = match &raw.name {
                         Opening::Id(id) => id.clone(),
-                        Opening::Entity(name) => given
-                            .filter(|id| !index.has(id))
-                            .unwrap_or_else(|| name_for(Kind::Entity, name, |id| index.has(id))),
+                        Opening::Entity(name) => {
+                            given.filter(|id| !index.has(id)).unwrap_or_else(|| index.entity_name(name))
+                        }
                     };
                     let overrules =
                         raw.remove(OVERRULES).map(|named| ids_in(&named, None).into_iter().map(|(_, id)| id).collect());
@@ -127,6 +127,14 @@ impl Index {
             }
         }
         index
+    }
+
+    fn entity_name(&self, title: &str) -> EntryId {
+        let plain = name_for(Kind::Entity, title, |_| false);
+        // Namesakes are numbered by trying each number, so past a few they go by their places instead.
+        let is_crowded = EntryId::parse(&format!("{plain}-v20")).is_some_and(|last| self.has(&last));
+        let title = if is_crowded { format!("n{} {title}", self.items.len()) } else { title.to_owned() };
+        name_for(Kind::Entity, &title, |id| self.has(id))
     }
 
     pub fn has(&self, id: &EntryId) -> bool {

@@ -1,6 +1,6 @@
 //! What CERA's files call their sections and fields, and what a record calls them.
 
-use crate::convert::text::key;
+use crate::convert::text::{has_key, key};
 use crate::record::vocabulary::{FIELDS, Kind};
 
 /// The part of a file that a line is in.
@@ -84,7 +84,7 @@ pub fn passage(label: &str) -> Option<(Zone, &'static str)> {
     let label = key(label);
     PASSAGES
         .iter()
-        .find(|(theirs, _, ours)| key(theirs) == label || key(ours) == label)
+        .find(|(theirs, _, ours)| has_key(theirs, &label) || has_key(ours, &label))
         .map(|(_, zone, ours)| (*zone, *ours))
 }
 
@@ -123,7 +123,7 @@ pub const EXACT: &str = "cera";
 pub fn is_field(name: &str) -> bool {
     let name = key(name);
     let theirs = OTHER_FIELDS.iter().chain(RENAMED.iter().map(|(theirs, _)| theirs));
-    theirs.chain(FIELDS).any(|known| key(known) == name)
+    theirs.chain(FIELDS).any(|known| has_key(known, &name))
 }
 
 /// The field that says what an entry of this kind claims.
