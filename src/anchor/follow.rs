@@ -18,6 +18,8 @@ use crate::record::seal::Cited;
 
 /// How alike, in percent, other text must be to count as the cited text after an edit.
 const ALIKE: usize = 50;
+/// Any two short functions of one style are alike, so under another name text must be this alike or keep its body.
+const NEARLY_SAME: usize = 75;
 /// Shorter text turns up by chance, so in another file it counts only with its context.
 const DISTINCTIVE: usize = 40;
 /// How many files are searched for text that has moved and been edited too.
@@ -141,6 +143,12 @@ impl<'a> Sought<'a> {
         }
     }
 
+    /// Whether most lines after the first, which holds the name, are in a span.
+    fn keeps_body(&self, document: &Document, span: &Span) -> bool {
+        let (body, now) = (self.own.get(1..).unwrap_or_default(), &document.hashes[span.clone()]);
+        body.iter().filter(|hash| now.contains(hash)).count() * 2 > body.len()
+    }
+
     /// The text in one file, if the file has it or has something in its place.
     fn within(&self, document: &Arc<Document>, copies: usize) -> Option<Located> {
         match &self.cited.place.part {
@@ -251,15 +259,15 @@ impl<'a> Sought<'a> {
             let score = |span: &Span| Some(self.likeness(&document, span)).filter(|score| *score >= ALIKE);
             let scored: Vec<(usize, Located)> = match &self.cited.place.part {
                 Part::Named(name) => {
-                    let bonus = |item: &Item| {
-                        usize::from(item.path.last().is_some_and(|own| name.rsplit(['.', '/']).next() == Some(own)))
-                            * 100
+                    let scored = |item: &Item| {
+                        let score = score(&item.span)?;
+                        if item.path.last().is_some_and(|own| name.rsplit(['.', '/']).next() == Some(own)) {
+                            return Some(score + 100);
+                        }
+                        (score >= NEARLY_SAME || self.keeps_body(&document, &item.span)).then_some(score)
                     };
-                    document
-                        .outline()
-                        .iter()
-                        .filter_map(|item| Some((score(&item.span)? + bonus(item), Located::item(&document, item))))
-                        .collect()
+                    let items = document.outline().iter();
+                    items.filter_map(|item| Some((scored(item)?, Located::item(&document, item)))).collect()
                 }
                 _ => self
                     .within(&document, usize::MAX)

@@ -75,6 +75,25 @@ fn a_symbol_is_followed() {
 }
 
 #[test]
+fn a_deleted_function_is_not_taken_for_its_neighbour() {
+    let python = [
+        "def shade(lux: float) -> bool:\n    return lux > 60_000\n",
+        "def is_frosty(degrees: float) -> bool:\n    return degrees < 2\n",
+    ];
+    let rust = [
+        "fn shade(lux: f64) -> bool {\n    lux > 60_000.0\n}\n",
+        "fn is_frosty(heat: f64) -> bool {\n    heat < 2.0\n}\n",
+    ];
+    for (path, [cited, neighbour]) in [("a.py", python), ("a.rs", rust)] {
+        let after =
+            |text: &str| fate(&format!("{path}#shade"), &[(path, &format!("{neighbour}\n{cited}"))], &[(path, text)]);
+        assert_eq!(after(neighbour), "gone");
+        let renamed = cited.replace("shade", "needs_a_blind");
+        assert_eq!(after(&format!("{neighbour}\n{renamed}")), format!("edited {path}#needs_a_blind"));
+    }
+}
+
+#[test]
 fn a_twin_never_stands_in() {
     let class = |name: &str, body: &str| format!("class {name}:\n    n = 1\n{}", indented(body));
     let (both, edited) = (class("A", CLAIM) + &class("B", CLAIM), CLAIM.replace("lock", "grab"));
