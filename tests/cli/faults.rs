@@ -13,7 +13,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 use walkdir::WalkDir;
@@ -119,9 +119,8 @@ fn link_or_copy(from: &Path, to: &Path) {
 struct Trial {
     job: &'static Job,
     start: Site,
-    reference: Site,
     once: (i32, Vec<String>),
-    twice: OnceLock<(i32, Vec<String>)>,
+    twice: (i32, Vec<String>),
     took: std::time::Duration,
 }
 
@@ -142,7 +141,9 @@ impl Trial {
         let took = began.elapsed();
         let once = (code, reference.state());
         assert_ne!(once.1, start.state(), "{} writes nothing", job.name);
-        Self { job, start, reference, once, twice: OnceLock::new(), took }
+        let twice = (job.run(&reference).code, reference.state());
+        assert!(job.starts_anew || twice.1 == once.1, "{} does its work twice", job.name);
+        Self { job, start, once, twice, took }
     }
 
     fn site(&self) -> Site {
@@ -172,8 +173,7 @@ impl Trial {
         if (ran.code, &state) == (self.once.0, &self.once.1) {
             return;
         }
-        let twice = self.twice.get_or_init(|| (self.job.run(&self.reference).code, self.reference.state()));
-        assert!(self.job.starts_anew || twice.1 == self.once.1, "{} does its work twice", self.job.name);
+        let twice = &self.twice;
         let lacking = |one: &[String], other: &[String]| {
             let count = |lines: &[String], line: &String| lines.iter().filter(|it| *it == line).count();
             one.iter().filter(|line| count(one, line) > count(other, line)).take(30).cloned().collect::<Vec<_>>()

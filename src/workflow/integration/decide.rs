@@ -76,11 +76,12 @@ impl Integration<'_> {
             report: Report::default(),
         };
         work(self, &mut step)?;
-        let Step { said, files, mut report, .. } = step;
+        let Step { mut said, files, mut report, .. } = step;
         let text = |(front, blocks): (Front, Vec<Block>)| (front.markdown() + &body(&blocks)).into_bytes();
         let files: Vec<Change> = files.into_iter().map(|(id, file)| (index_path(&id), file.map(text))).collect();
         let plan = self.plan_with(&said, &files)?;
         Self::check_secrets(&plan)?;
+        said.hold_pins(&plan);
         report.remaining = plan
             .findings
             .into_iter()

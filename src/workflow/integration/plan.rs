@@ -66,6 +66,15 @@ fn is_same_link(one: &Binding, other: &Binding) -> bool {
     (&one.entry, one.link, &one.premise) == (&other.entry, other.link, &other.premise)
 }
 
+impl Said {
+    /// Keeps the pins of the links that this plan is the first to have.
+    pub(super) fn hold_pins(&mut self, plan: &Plan) {
+        let mut pins = plan.log.as_deref().map(first_pins).unwrap_or_default();
+        pins.retain(|pin| !self.pins.iter().any(|old| is_same_link(old, pin)));
+        self.pins.extend(pins);
+    }
+}
+
 impl Integration<'_> {
     pub fn plan(&self) -> Result<Plan> {
         self.plan_with(&self.state.said, &[])
@@ -132,10 +141,8 @@ impl Integration<'_> {
     pub(super) fn hold_pins(&mut self) -> Result<()> {
         // Files that need mending are no reason to refuse the command that may mend them.
         let plan = (!self.is_new).then(|| self.plan().ok()).flatten();
-        let Some(log) = plan.and_then(|plan| plan.log) else { return Ok(()) };
-        let mut pins = first_pins(&log);
-        pins.retain(|pin| !self.state.said.pins.iter().any(|old| is_same_link(old, pin)));
-        self.state.said.pins.extend(pins);
+        let Some(plan) = plan else { return Ok(()) };
+        self.state.said.hold_pins(&plan);
         self.save(&[])
     }
 
