@@ -62,10 +62,16 @@ impl Graph<'_> {
         };
         let restored = earlier.find(|found| edited.as_ref().map_or(may_stand_alone, |edited| encloses(found, edited)));
         restored.or(edited).or_else(|| {
-            // A symbol or a file that was deleted may come back under its name, with other text.
             let (cited, text) =
                 older.iter().find_map(seen).filter(|_| newest.iter().all(|bound| bound.form.is_empty()))?;
-            anchor::follow_at_home(files, cited, text).filter(|_| !matches!(cited.place.part, Part::Lines(..)))
+            // A symbol or a file that was deleted may come back under its name, with other text. It may have
+            // moved before it was deleted, which no binding records.
+            let is_back = |found: &Located| match (&cited.place.part, &found.place.part) {
+                _ if found.text == text => true,
+                (Part::Named(was), Part::Named(now)) => was == now,
+                (part, _) => *part == Part::Whole,
+            };
+            anchor::follow(files, cited, text).filter(is_back)
         })
     }
 

@@ -290,3 +290,24 @@ fn a_secret_in_cited_text_is_never_stored() {
     repo.edit("a.py", "return", "yield");
     repo.commit("Edit").exits(1);
 }
+
+#[test]
+fn text_that_moved_before_it_was_deleted_is_watched_again_when_it_comes_back() {
+    for is_retracted in [false, true] {
+        let repo = citing("src/jobs.py#claim");
+        repo.git(&["mv", "src/jobs.py", "src/queue.py"]).ok();
+        repo.commit("Rename").ok();
+        repo.write("src/queue.py", SIZE);
+        repo.commit("Delete").exits(1);
+        if is_retracted {
+            repo.cera(&["assess", "--all", "--impact", "logical", "--note", "Gone", "--retract"]).ok();
+        } else {
+            assess(&repo, &["--all"]);
+        }
+        repo.commit("Delete").ok();
+        repo.cera(&["revert", "HEAD"]).ok();
+        repo.cera(&["check"]).ok();
+        repo.edit("src/queue.py", "db.lock", "db.grab");
+        repo.commit("Edit").exits(1).says("db.grab");
+    }
+}
