@@ -29,7 +29,11 @@ pub fn sealed(record: &Record) -> Value {
 }
 
 pub fn checkpoint(report: &checkpoint::Report) -> Value {
-    let maps = report.maps.iter().map(|(record, commit)| with_commit(sealed(record), *commit));
+    let maps = report.maps.iter().map(|(record, commit)| {
+        let mut map = with_commit(sealed(record), *commit);
+        map["repeated"] = report.repeated.contains(&record.path).into();
+        map
+    });
     json!({ "maps": maps.collect::<Value>(), "findings": findings(&report.findings) })
 }
 

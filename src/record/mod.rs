@@ -196,6 +196,10 @@ impl Record {
         layout::is_on_index(&self.path)
     }
 
+    pub fn holds_nothing(&self) -> bool {
+        self.entries().next().is_none() && self.bindings.is_empty() && self.sections().all(|it| it.text.is_empty())
+    }
+
     pub fn is_edited(&self) -> bool {
         self.flaws.contains(&Flaw::Edited)
     }

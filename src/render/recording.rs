@@ -26,6 +26,8 @@ pub fn started(page: &mut Page, started: &drafts::Started) {
 pub fn checkpoint(page: &mut Page, report: &checkpoint::Report) {
     for (record, commit) in report.maps.iter().take(NAMED) {
         let verb = match commit {
+            Some(_) if report.repeated.contains(&record.path) => "Already committed",
+            None if report.repeated.contains(&record.path) => "Already staged",
             _ if report.dry_run => "Would seal",
             Some(_) => "Committed",
             None => "Staged",
@@ -59,7 +61,8 @@ pub fn after_checkpoint(page: &mut Page, report: &checkpoint::Report) {
     if report.findings.iter().any(Finding::is_error) {
         page.gap().line("The map is staged. `git commit` will be refused until the above is assessed.");
     } else if report.mid_merge {
-        page.gap().line("A merge is under way, so the map was staged. Finish with `git commit`.");
+        page.gap()
+            .line("A revert, cherry-pick or merge is under way, so the map was staged. Finish with `git commit`.");
     }
 }
 
@@ -92,7 +95,9 @@ pub fn after_assess(page: &mut Page, report: &assess::Report) {
     findings::remaining(page, &report.remaining, &report.assessed, Answer::Pending);
     let due = report.remaining.iter().filter(|finding| finding.rule == Rule::CascadeDue).count();
     page.gap().line(match due {
-        _ if report.remaining.is_empty() => "Nothing stands in the way now. Run `git commit`.".to_owned(),
+        _ if report.remaining.is_empty() => {
+            "Nothing stands in the way now. Run `git commit`, with `-a` if the change is not staged.".to_owned()
+        }
         0 => "Mend the above, then run `git commit`.".to_owned(),
         _ => format!("{} still due before `git commit`.", counted(due, "link is", "links are")),
     });

@@ -200,7 +200,9 @@ pub fn gather(project: &Project, named: &[PathBuf]) -> Result<Vec<Input>> {
     let shown = |path: &PathBuf| path.strip_prefix(cwd).unwrap_or(path).to_string_lossy().into_owned();
     let files = if named.is_empty() { waiting(project)? } else { still_to_seal(project, named)? };
     if files.is_empty() {
-        return Err(Error::new("no draft is waiting").hint("start one with `cera new --focus TEXT`, or name a file"));
+        let hint =
+            format!("start one with `cera new --focus TEXT`, or name a file, such as a refused one in {DRAFTS}/");
+        return Err(Error::new("no draft is waiting").hint(hint));
     }
     if named.is_empty() && files.len() > 1 {
         let names: Vec<String> = files.iter().map(shown).collect();

@@ -100,7 +100,8 @@ pub fn join(project: &Project) -> Result<bool> {
     let Some((local, remote)) = diverged(project)? else { return Ok(false) };
     let stuck = |error: Error| {
         error.hint(format!(
-            "set yours aside with `git branch -m {INDEX_BRANCH} old-index`, then redo its changes in a new integration"
+            "set yours aside with `git branch -m {INDEX_BRANCH} old-index-{}`, then redo its changes in a new integration",
+            local.to_hex_with_len(7)
         ))
     };
     if repo.merge_base(local, remote)?.is_none() {
@@ -114,6 +115,9 @@ pub fn join(project: &Project) -> Result<bool> {
     let trunk = repo.tree(Some(project.trunk_for(&shared)?))?;
     let findings = compare(&project.pair(trunk.clone(), &shared)?, &project.pair(trunk, &repo.tree_by_id(tree))?)?;
     if findings.iter().any(Finding::is_error) {
+        // Their own cures need an integration, which cannot start until the two are one.
+        let hint = "keep only one of the two indexes, as below";
+        let findings = findings.into_iter().map(|finding| Finding { hint: hint.into(), ..finding }).collect();
         return Err(stuck(Error::refused("your index and the remote's do not fit together", findings)));
     }
     let commit = repo.commit_tree(tree, &[remote, local], "Join the local index with the remote's")?;

@@ -310,3 +310,11 @@ fn checkpoints_made_at_the_same_time_all_land() {
     });
     assert_eq!((&repo.json(&["status"])["counts"]["sessions"], changes(&repo)), (&4.into(), String::new()));
 }
+
+#[test]
+fn a_draft_that_was_left_as_it_came_is_remarked_on() {
+    let repo = Repo::new();
+    repo.cera(&["new", "--focus", "Nothing yet"]).ok();
+    repo.cera(&["checkpoint"]).ok().says("says nothing but its focus");
+    assert!(!repo.record("S01", "## Summary\n\nWords.", &[]).ok().stderr.contains("says nothing"));
+}

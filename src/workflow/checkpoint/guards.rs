@@ -3,19 +3,44 @@
 use std::sync::Arc;
 
 use crate::anchor;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::provenance::explain::Explanation;
 use crate::provenance::finding::{self, Finding, Rule};
 use crate::provenance::sealing::Sealed;
 use crate::provenance::{Facts, Graph, Overlay};
 use crate::record::draft::Draft;
+use crate::record::layout::Role;
 use crate::record::seal::Binding;
-use crate::record::secrets;
+use crate::record::{Record, secrets};
 use crate::workflow::drafts::Input;
+use crate::workflow::receipts::Receipts;
 
 use super::{Finish, Outcome, Run, lay};
 
 impl Run<'_> {
+    /// The map that an earlier run made of this very draft, if it is where this run would put it.
+    pub(super) fn already_sealed(&self, receipts: &Receipts, input: &Input) -> Result<Option<Arc<Record>>> {
+        let repo = &self.gate.project.repo;
+        for path in receipts.maps_of(input, self.options.amend) {
+            let tree = if self.finish == Finish::Stage { repo.staged()? } else { repo.tree(repo.head()?)? };
+            if let Some(bytes) = tree.read(path)? {
+                return Ok(Some(Arc::new(Record::read(path, &bytes))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Refuses to make a second session of a draft whose first map is still waiting for its commit.
+    pub(super) fn check_against_earlier_runs(&self, receipts: &Receipts, input: &Input, sealed: &Sealed) -> Result<()> {
+        let root = self.gate.project.repo.root()?;
+        let is_other = |path: &&str| Role::of(path).is_some_and(|role| role.group() != sealed.record.role.group());
+        let mut earlier = receipts.maps_of(input, self.options.amend).filter(is_other);
+        earlier.find(|path| root.join(path).exists()).map_or(Ok(()), |path| {
+            Err(Error::new(format!("{} was sealed already, as {path}, which is not committed", input.name))
+                .hint(format!("commit that with `git add {path} && git commit`, or delete it and run this again")))
+        })
+    }
+
     /// The author was looking at the files on disk, so the commit must hold just those.
     pub(super) fn refuse_uncommitted(&self, sealed: Outcome, input: &Input) -> Result<Outcome> {
         let cited: Vec<(Finding, Arc<str>)> = match &sealed {

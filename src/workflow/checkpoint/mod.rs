@@ -5,6 +5,7 @@
 
 mod guards;
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -51,9 +52,12 @@ pub struct Options {
     pub allow_secrets: Vec<String>,
 }
 
+#[derive(Default)]
 pub struct Report {
     /// Each map with its commit, if it has one yet.
     pub maps: Vec<(Arc<Record>, Option<ObjectId>)>,
+    /// The paths of those that an earlier run had sealed, and that this one left as they were.
+    pub repeated: HashSet<String>,
     /// Warnings, and with `--no-commit` what the commit will be refused for.
     pub findings: Vec<Finding>,
     pub dry_run: bool,
@@ -72,12 +76,16 @@ pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Res
     let gate = Gate::new(project, &committed, &tree)?.ok_or_else(not_set_up)?;
     let below = project.snapshot(tree)?;
     let run = Run { gate: &gate, below: &below, options, finish, author: repo.author()?, today: today() };
-    let mut report = Report { maps: Vec::new(), findings: Vec::new(), dry_run: options.dry_run, mid_merge };
+    let mut report = Report { dry_run: options.dry_run, mid_merge, ..Report::default() };
     let (receipts, mut done, mut fresh) = (Receipts::read(repo), Vec::new(), Vec::new());
     for input in inputs {
         match run.already_sealed(&receipts, input)? {
             Some(map) => {
-                project.notice(format!("{} had been sealed already", input.name));
+                project.notice(format!(
+                    "{} had been sealed already, so nothing was done for it. To record it anew, change its text",
+                    input.name
+                ));
+                report.repeated.insert(map.path.clone());
                 report.maps.push((map, repo.head()?.filter(|_| finish != Finish::Stage)));
                 done.push(input);
             }
@@ -105,6 +113,14 @@ pub fn checkpoint(project: &Project, inputs: &[Input], options: &Options) -> Res
             format!("if it builds on the staged {}, commit that first, or pass --with-staged", record.path)
         });
         return Err(Error { hint, ..refusal(report.findings, inputs) });
+    }
+    for (input, sealed) in fresh.iter().zip(plans.iter().flatten()) {
+        run.check_against_earlier_runs(&receipts, input, sealed)?;
+        if sealed.record.holds_nothing() {
+            let session = sealed.record.role.group().unwrap_or_default();
+            project
+                .notice(format!("{} says nothing but its focus. `cera resume {session}` adds to its map", input.name));
+        }
     }
     if options.dry_run {
         report.maps.extend(plans.into_iter().flatten().map(|one| (one.record, None)));
@@ -308,24 +324,12 @@ impl Run<'_> {
         let is_spent = |file: &&PathBuf| self.is_own(input) && disk::read(file).is_ok_and(|now| now == input.bytes);
         input.file.as_ref().filter(is_spent).map_or(Ok(()), |file| disk::remove(file))
     }
-
-    /// The map that an earlier run made of this very draft, if it is where this run would put it.
-    fn already_sealed(&self, receipts: &Receipts, input: &Input) -> Result<Option<Arc<Record>>> {
-        let repo = &self.gate.project.repo;
-        for path in receipts.maps_of(input, self.options.amend) {
-            let tree = if self.finish == Finish::Stage { repo.staged()? } else { repo.tree(repo.head()?)? };
-            if let Some(bytes) = tree.read(path)? {
-                return Ok(Some(Arc::new(Record::read(path, &bytes))));
-            }
-        }
-        Ok(None)
-    }
 }
 
 /// Adds an assessment for each of these due findings, below one heading for each premise.
 pub fn append_cascade<'a>(draft: &mut Draft, due: impl IntoIterator<Item = (&'a Finding, Impact, &'a str)>) {
     let mut changes: Vec<draft::Change> = Vec::new();
-    let mut places = std::collections::HashMap::new();
+    let mut places = HashMap::new();
     for (finding, impact, note) in due {
         let Some((entry, premise)) = finding.entry.clone().zip(finding.premise.clone()) else { continue };
         let at = *places.entry(premise.clone()).or_insert_with(|| {

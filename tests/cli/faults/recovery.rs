@@ -58,6 +58,24 @@ fn a_draft_whose_map_was_committed_is_only_removed() {
 }
 
 #[test]
+fn a_draft_that_is_handed_in_again_makes_no_second_session() {
+    let repo = Repo::new();
+    let hand_in = |flags: &[&str]| {
+        repo.run("cera", &[&["checkpoint", "-"], flags].concat(), "+++\nfocus = \"Again\"\n+++\n### ASM-1: Once\n")
+    };
+    assert_eq!(hand_in(&["--no-commit", "--json"]).ok().json()["maps"][0]["repeated"], false);
+    hand_in(&["--no-commit"]).ok().says("Already staged");
+    let refusal = hand_in(&["--json"]).exits(2).json();
+    let cure = refusal["hint"].as_str().unwrap().split('`').nth(1).unwrap();
+    repo.run("sh", &["-c", &format!("{cure} --message Map")], "").ok();
+    hand_in(&[]).ok().says("Already committed");
+    assert_eq!(hand_in(&["--json"]).ok().json()["maps"][0]["repeated"], true);
+    repo.git(&["reset", "HEAD~1"]).ok();
+    hand_in(&[]).exits(2).says("which is not committed");
+    assert_eq!(repo.json(&["list", "--sessions"])["sessions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn a_git_that_outlives_its_cera_is_waited_for() {
     let repo = project(drafted);
     interrupt(&repo, "commit-msg", "kill -s KILL $CERA_PID; sleep 1", &["checkpoint"]);

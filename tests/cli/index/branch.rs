@@ -154,8 +154,9 @@ fn indexes_that_do_not_fit_are_not_joined_and_the_advice_works() {
     integrate(&other, "land --push").ok();
     integrate(&repo, "promote ASM-S01-001 --as load --reason Central --land").ok();
     fetch(&repo);
-    integrate(&repo, "start").exits(1).says("duplicate-id").says("git branch -m cera-index old-index");
-    repo.git(&["branch", "-m", "cera-index", "old-index"]).ok();
+    let aside = format!("old-index-{:.7}", tip(&repo, "cera-index"));
+    integrate(&repo, "start").exits(1).says("duplicate-id").says(&format!("git branch -m cera-index {aside}`"));
+    repo.git(&["branch", "-m", "cera-index", &aside]).ok();
     integrate(&repo, "promote DEC-S02-001 --reason Chosen --land").ok();
     repo.git(&["push", "origin", "cera-index"]).ok();
 }
