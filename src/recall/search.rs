@@ -117,7 +117,7 @@ pub(super) fn matches(
 ) -> Vec<(EntryId, f64)> {
     let entries = records.iter().rev().flat_map(|record| record.entries().map(move |entry| (entry, record)));
     let entries: Vec<_> = entries.filter(|(entry, _)| !entry.id.is_page()).collect();
-    let tallies: Vec<_> = entries.par_iter().with_min_len(512).map(|(entry, home)| query.entry(entry, home)).collect();
+    let tallies: Vec<_> = entries.par_iter().with_min_len(128).map(|(entry, home)| query.entry(entry, home)).collect();
     let scores = rank::scores(&tallies, &rarities.unwrap_or_else(|| query.rarities(&tallies)));
     let above_all = scores.iter().copied().fold(1.0, f64::max) * 3.0;
     let named = query.ids.iter().filter(|id| graph.claim(id).is_some()).map(|id| (id, above_all));

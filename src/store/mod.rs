@@ -119,7 +119,7 @@ fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Record {
 
 /// Threads are started only when there is enough work to pay for them.
 fn each<T: Send>(slots: &[&Arc<Slot>], work: impl Fn(&Slot) -> T + Sync) -> Vec<T> {
-    if slots.len() < 8 {
+    if slots.len() < 4 {
         return slots.iter().map(|slot| work(slot)).collect();
     }
     let task = Task::new("Reading", slots.len());

@@ -130,7 +130,8 @@ impl<'a> Chooser<'a> {
         let latest = self.survey.maps.first().and_then(|map| map.role.group());
         let (mut live, mut unsound) = (Vec::new(), Vec::new());
         let surveyed = self.surveyed();
-        graph.judge_upstream(&surveyed.iter().filter(|id| graph.is_live(id)).cloned().collect::<Vec<_>>());
+        let all = surveyed.iter().chain(self.wants.iter().map(|want| &want.id));
+        graph.judge_upstream(&all.filter(|id| graph.is_live(id)).cloned().collect::<Vec<_>>());
         for id in surveyed {
             match graph.condition(&usual_name(graph, &id)).and_then(|(_, standing)| standing) {
                 Some(Standing::Sound) => live.push((self.load(&id), id)),

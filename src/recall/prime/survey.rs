@@ -78,8 +78,9 @@ impl<'a> Survey<'a> {
     /// The latest checkpoints of the first `most` different groups.
     fn heads<'n>(&self, groups: impl Iterator<Item = &'n str>, most: usize) -> Vec<Arc<Record>> {
         let mut seen = HashSet::new();
-        let groups = groups.filter(|name| seen.insert(*name)).take(most);
-        groups.flat_map(|name| self.graph.session(name).heads.clone()).collect()
+        let groups: Vec<&str> = groups.filter(|name| seen.insert(*name)).take(most).collect();
+        self.snapshot.expect(&groups, &[]);
+        groups.into_iter().flat_map(|name| self.graph.session(name).heads.clone()).collect()
     }
 
     fn sample(&self, recent: &[Arc<Record>]) -> Vec<Arc<Record>> {
