@@ -12,6 +12,8 @@
 mod measure;
 mod store;
 
+use std::cell::Cell;
+
 use self::measure::{Run, Sample, row};
 use self::store::{Shape, Store};
 
@@ -48,7 +50,7 @@ fn cold(store: &Store, name: &str) -> Sample {
         &format!("`check`, fresh clone, {name}"),
         &check,
         "`git cat-file --batch`",
-        &clone.git(&["cat-file", "--batch"]).input(records),
+        &clone.git(&["cat-file", "--batch"]).input(move || records.clone()),
         5,
     )
 }
@@ -80,9 +82,13 @@ fn large(shrink: usize) {
     beside("`why`", &store.cera(&["why", "src/part0.py:2"]));
     beside("`prime`", &store.cera(&["prime"]));
     beside("`prime --topic`", &store.cera(&["prime", "--topic", &store::title(middle, 0)]));
-    let draft =
-        format!("+++\nfocus = \"One more\"\n+++\n### DEC-1: One more\n- Derives from: {}\n", store::id(middle, 0));
-    beside("`checkpoint`", &store.cera(&["checkpoint", "-"]).input(draft.into_bytes()));
+    // A draft that had been sealed already would be no work.
+    let (premise, count) = (store::id(middle, 0), Cell::new(0));
+    let draft = move || {
+        let number = count.replace(count.get() + 1);
+        format!("+++\nfocus = \"More {number}\"\n+++\n### DEC-1: One more\n- Derives from: {premise}\n").into_bytes()
+    };
+    beside("`checkpoint`", &store.cera(&["checkpoint", "-"]).input(draft));
 }
 
 fn doorstop(shrink: usize) {
@@ -91,15 +97,15 @@ fn doorstop(shrink: usize) {
     let validate = || theirs.run("doorstop", &["-F", "-e"]);
     let check = store.cera(&["check"]).removing(store.dir.join(".git/cera"));
     row(&format!("`check`, no cache, {} entries", shape.maps * 10), &check, "`doorstop -F -e`", &validate(), 3);
-    store.revise(0);
-    theirs.revise_item(0);
-    row(
-        "`check --staged`, after one edit",
-        &store.cera(CHECK_STAGED).exits(1),
-        "`doorstop -F -e`",
-        &validate().exits(1),
-        3,
-    );
+    // Most of the store is downstream of its first entry.
+    for (map, what) in [(shape.maps / 10, "an entry revised"), (0, "the first entry revised")] {
+        store.revise(map);
+        theirs.revise_item(map * shape.entries);
+        let check = store.cera(CHECK_STAGED).exits(1);
+        row(&format!("`check --staged`, {what}"), &check, "`doorstop -F -e`", &validate().exits(1), 3);
+        store.reset();
+        theirs.reset();
+    }
 }
 
 fn revised(shrink: usize) {

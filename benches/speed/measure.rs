@@ -9,7 +9,7 @@ use wait4::Wait4;
 
 pub struct Run {
     make: Box<dyn Fn() -> Command>,
-    input: Vec<u8>,
+    input: Box<dyn Fn() -> Vec<u8>>,
     code: i32,
     removing: Option<PathBuf>,
 }
@@ -22,11 +22,12 @@ pub struct Sample {
 
 impl Run {
     pub fn new(make: impl Fn() -> Command + 'static) -> Self {
-        Self { make: Box::new(make), input: Vec::new(), code: 0, removing: None }
+        Self { make: Box::new(make), input: Box::new(Vec::new), code: 0, removing: None }
     }
 
-    pub fn input(self, input: Vec<u8>) -> Self {
-        Self { input, ..self }
+    /// Makes the standard input of each run.
+    pub fn input(self, input: impl Fn() -> Vec<u8> + 'static) -> Self {
+        Self { input: Box::new(input), ..self }
     }
 
     /// A run that ends otherwise has not done the work that is being timed.
@@ -54,7 +55,7 @@ impl Run {
             std::fs::remove_dir_all(folder).unwrap();
         }
         let mut input = tempfile::tempfile().unwrap();
-        input.write_all(&self.input).and_then(|()| input.rewind()).unwrap();
+        input.write_all(&(self.input)()).and_then(|()| input.rewind()).unwrap();
         let began = Instant::now();
         let used =
             (self.make)().stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().wait4().unwrap();
