@@ -294,7 +294,10 @@ impl Tree {
 fn walk_disk(root: &Path, folder: &str) -> Result<Vec<String>> {
     let start = disk::inside(root, folder)?;
     let mut paths = Vec::new();
-    for found in walkdir::WalkDir::new(&start).into_iter().filter(|_| start.is_dir()) {
+    if !start.is_dir() {
+        return Ok(paths);
+    }
+    for found in walkdir::WalkDir::new(&start) {
         let found = found.map_err(|error| Error::caused(&format!("list {folder}"), &error))?;
         if let Ok(relative) = found.path().strip_prefix(root)
             && !found.file_type().is_dir()

@@ -11,7 +11,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
@@ -26,6 +26,9 @@ use crate::provenance::{Facts, Key};
 use crate::record::id::PAGES;
 use crate::record::layout::{CASCADES, ENTRIES, LOG, Role, SESSIONS};
 use crate::record::{Flaw, Record};
+
+/// Fewer records are quicker to read one by one.
+const WORTH_THREADS: usize = 4;
 
 /// What the snapshots of one repository share.
 pub struct Store {
@@ -117,35 +120,36 @@ fn parse(tree: &Tree, path: &str, bytes: &[u8]) -> Record {
     record
 }
 
-/// Threads are started only when there is enough work to pay for them.
 fn each<T: Send>(slots: &[&Arc<Slot>], work: impl Fn(&Slot) -> T + Sync) -> Vec<T> {
-    if slots.len() < 4 {
+    if slots.len() < WORTH_THREADS {
         return slots.iter().map(|slot| work(slot)).collect();
     }
     let task = Task::new("Reading", slots.len());
     slots.par_iter().map(|slot| work(slot)).inspect(|_| task.advance(1)).collect()
 }
 
-impl Snapshot {
-    fn load(&self, slot: &Slot) -> Arc<Record> {
-        self.load_then(slot, |_| ())
-    }
-
+impl Slot {
     /// `first` sees a record that was not yet read while it still has its text.
-    fn load_then(&self, slot: &Slot, first: impl FnOnce(&Record)) -> Arc<Record> {
+    fn load(&self, tree: &Tree, first: impl FnOnce(&Record)) -> Arc<Record> {
         let read = || {
-            let mut record = parse(&self.tree, &slot.file.path, &self.tree.or_fault(self.tree.capped(&slot.file)));
+            let mut record = parse(tree, &self.file.path, &tree.or_fault(tree.capped(&self.file)));
             first(&record);
-            let (tree, file) = (self.tree.clone(), slot.file.clone());
+            let (tree, file) = (tree.clone(), self.file.clone());
             record.let_go_of_text(move || tree.or_fault(tree.capped(&file)));
             Arc::new(record)
         };
-        slot.record.get_or_init(read).clone()
+        self.record.get_or_init(read).clone()
+    }
+}
+
+impl Snapshot {
+    fn load(&self, slot: &Slot) -> Arc<Record> {
+        slot.load(&self.tree, |_| ())
     }
 
     /// Loads records that are likely to be audited, so that the scan for secrets need not fetch them again.
     fn load_for_audit(&self, slots: &[&Arc<Slot>]) -> Vec<Arc<Record>> {
-        each(slots, |slot| self.load_then(slot, |record| _ = record.secrets()))
+        each(slots, |slot| slot.load(&self.tree, |record| _ = record.secrets()))
     }
 
     fn keys_of(&self, slots: &[&Arc<Slot>], keys_in: KeysIn) -> Vec<(u64, Vec<Key>)> {
@@ -243,9 +247,13 @@ impl Facts for Snapshot {
         let mentioning =
             keys.iter().flat_map(|key| self.look_up(&self.store.mentions, &self.indexed, Key::all_in, *key));
         let slots = groups.iter().flat_map(|name| self.slots_of(name)).chain(mentioning.map(|at| &self.slots[at]));
-        let mut unread: Vec<_> = slots.filter(|slot| slot.record.get().is_none()).collect();
-        unread.sort_unstable_by_key(|slot| slot.identity);
-        unread.dedup_by_key(|slot| slot.identity);
-        each(&unread, |slot| _ = self.load(slot));
+        let mut seen = HashSet::default();
+        let unread: Vec<_> =
+            slots.filter(|slot| slot.record.get().is_none() && seen.insert(slot.identity)).cloned().collect();
+        if unread.len() >= WORTH_THREADS {
+            // The caller goes on meanwhile, and asks for them in about this order.
+            let tree = self.tree.clone();
+            rayon::spawn(move || unread.iter().par_bridge().for_each(|slot| _ = slot.load(&tree, |_| ())));
+        }
     }
 }
