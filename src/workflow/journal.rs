@@ -15,6 +15,7 @@ use super::Project;
 use crate::disk;
 use crate::error::{At, Error, Result};
 use crate::git::{Change, ObjectId, Repo, StagedFile, Tree};
+use crate::progress::Task;
 use crate::record::digest::{hex, sha256};
 
 const FOLDER: &str = "cera/journal";
@@ -162,7 +163,7 @@ impl Journal<'_> {
         self.save()?;
         // Git syncs its own copy of each, which for a bulk load has to do.
         let write = if area.is_some() && changes.len() > BULK { disk::write_lightly } else { disk::write_in_batch };
-        changes.iter().try_for_each(|(path, new)| match new {
+        Task::over("Writing", changes.iter()).try_for_each(|(path, new)| match new {
             Some(new) => write(&root.join(path), new),
             None => self.remove(path),
         })

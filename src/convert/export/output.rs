@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::convert::stamp::{hash, is_untouched};
 use crate::disk;
 use crate::error::{Error, Result};
+use crate::progress::Task;
 use crate::record::citation::is_plain_path;
 
 const MANIFEST: &str = ".cera-export";
@@ -64,7 +65,7 @@ pub fn folder(root: &Path, files: &[(String, Vec<u8>)]) -> Result<Written> {
         }
     }
     // An export can be made again, so thousands of files need not each wait for the disk.
-    for (path, content) in pending {
+    for (path, content) in Task::over("Writing", pending.into_iter()) {
         disk::write_lightly(&path, content)?;
     }
     ours.values().try_for_each(|stale| disk::remove(stale))?;

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Request, Sealed, seal};
+use crate::progress::Task;
 use crate::provenance::facts::{Facts, Overlay};
 use crate::provenance::finding::Finding;
 use crate::provenance::graph::{Graph, State};
@@ -105,7 +106,7 @@ pub fn seal_all(
         *successors.entry(staged.canonical(&link.target)).or_default() += 1;
     }
     let (mut sealed, mut problems) = (Vec::new(), Vec::new());
-    for (member, own) in members.iter().zip(&stand_ins) {
+    for (member, own) in Task::over("Sealing", members.iter().zip(&stand_ins)) {
         let blocks = member.blocks.iter().map(typed).collect();
         let mut draft = Draft { front: continuing(&before, member), blocks, ..Draft::default() };
         let mut left: Vec<_> = unpinned.iter().map(|(id, premise)| (Name::Full(id.clone()), premise.clone())).collect();
