@@ -92,6 +92,7 @@ pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Result<Vec<D
             break;
         }
         let (level, line) = (*level, *line);
+        let before = problems.len();
         if !matches!(opening, Opening::Change(_)) {
             problems.extend(unmarked_headings(body, &defined));
         }
@@ -108,6 +109,11 @@ pub fn read(lines: &[Numbered<'_>], problems: &mut Vec<Problem>) -> Result<Vec<D
                     line,
                 };
                 fields::read(&mut entry, body, problems);
+                // The prose begins a block even if no blank line sets it off from the fields.
+                let first = entry.prose.lines().next().filter(|_| problems.len() == before);
+                if let Some(start) = body.iter().find(|(_, text)| Some(text.trim()) == first.map(str::trim)) {
+                    problems.extend(unmarked_headings(&[*start], &defined));
+                }
                 limits::FIELDS.check(entry.fields.len(), &entry.name, line)?;
                 tally.add(&entry.name, entry.links.len(), line)?;
                 blocks.push(DraftBlock::Entry(entry));

@@ -47,3 +47,9 @@ fn broken_lines_without_end_are_not_each_traced_through_the_whole_file() {
     forge(&repo, "S01", "focus = \"Forged\"\n", "", &"{}\n".repeat(100_000));
     assert!(repo.cera(&["check", "--json"]).exits(1).errors().len() <= 201);
 }
+
+#[test]
+fn an_entry_without_its_marks_is_noticed_straight_after_a_field() {
+    let body = "### DEC-1: Use a table\n- Alternatives: Kafka\nOQ-1: How long are jobs kept?";
+    Repo::new().record("S01", body, &[]).exits(1).says("OQ-1 is not a heading");
+}
