@@ -74,8 +74,12 @@ impl Mentions {
         }
     }
 
+    fn path(&self) -> PathBuf {
+        self.folder.join(file_name(self.prefix))
+    }
+
     fn saved(&self) -> Option<&Saved> {
-        self.saved.get_or_init(|| Saved::open(&self.folder.join(file_name(self.prefix)))).as_ref()
+        self.saved.get_or_init(|| Saved::open(&self.path())).as_ref()
     }
 
     pub fn covers(&self, identity: u64) -> bool {
@@ -115,7 +119,7 @@ impl Mentions {
 
     /// Gives up on a damaged file. What it covered has to be added again.
     pub fn drop_saved(&mut self) {
-        let _ = fs::remove_file(self.folder.join(file_name(self.prefix)));
+        let _ = fs::remove_file(self.path());
         (self.saved, self.has_saved) = (OnceLock::from(None), false);
     }
 
@@ -129,7 +133,7 @@ impl Mentions {
         let (mut records, mut pairs) = (self.fresh_records.clone(), self.fresh.clone());
         for bucket in 0..saved.buckets.len() {
             let Some(old) = saved.bucket(bucket) else {
-                return drop(fs::remove_file(self.folder.join(file_name(self.prefix))));
+                return drop(fs::remove_file(self.path()));
             };
             pairs.extend(old.iter().filter(|pair| is_wanted(pair.1)));
         }
@@ -148,7 +152,7 @@ impl Mentions {
         }
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>())?;
-        file.persist(self.folder.join(file_name(self.prefix))).map(drop).map_err(|error| error.error)
+        file.persist(self.path()).map(drop).map_err(|error| error.error)
     }
 }
 
