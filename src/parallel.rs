@@ -3,7 +3,14 @@
 //! Work that is already on one of the pool's threads is not spread again. A thread that waited for such work would
 //! take up other work meanwhile, and could then wait for a lock that it holds itself.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use rayon::prelude::*;
+
+/// Takes a lock, even after a thread that held it has panicked.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn is_worth_it(count: usize, least: usize) -> bool {
     count >= least && rayon::current_thread_index().is_none()

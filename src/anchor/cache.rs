@@ -1,11 +1,12 @@
 //! What has been read of one tree, so that following many citations reads each file once.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Files;
 use super::document::Document;
 use super::listing::Listing;
+use crate::parallel::locked;
 
 #[derive(Default)]
 pub struct FileCache {
@@ -26,7 +27,7 @@ pub fn remembered(
     path: &str,
     read: impl FnOnce() -> Option<Arc<Document>>,
 ) -> Option<Arc<Document>> {
-    let documents = || known.lock().unwrap_or_else(PoisonError::into_inner);
+    let documents = || locked(known);
     if let Some(known) = documents().get(path) {
         return known.clone();
     }

@@ -3,12 +3,13 @@
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
 use super::document::Document;
 use super::{Files, clues};
+use crate::parallel::locked;
 
 /// Text is not looked for in these, unless it was cited in one of their kind.
 const BINARY: &[&str] = &[
@@ -79,7 +80,7 @@ fn listing(files: &dyn Files) -> &Listing {
 impl Listing {
     fn shelf(&self, is_stem: bool, name: &str) -> (&[usize], Arc<Shelf>) {
         let members = if is_stem { &self.by_stem } else { &self.by_ending }.get(name).map_or(&[][..], Vec::as_slice);
-        let mut shelves = self.shelves.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shelves = locked(&self.shelves);
         (members, shelves.entry((is_stem, name.to_owned())).or_default().clone())
     }
 
@@ -90,7 +91,7 @@ impl Listing {
 
     fn holders(&self, files: &dyn Files, (is_stem, name): (bool, &str), marks: &[u32], least: usize) -> Holders {
         let (members, shelf) = self.shelf(is_stem, name);
-        let answers = || shelf.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let answers = || locked(&shelf.answers);
         if let Some(known) = answers().get(marks).filter(|_| least == marks.len()) {
             return known.clone();
         }

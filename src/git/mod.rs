@@ -21,7 +21,7 @@ mod work;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use gix::ObjectId;
 use gix::objs::Find;
@@ -36,6 +36,7 @@ pub use self::remote::Address;
 pub use self::tree::{Listed, Tree};
 pub use self::write::StagedFile;
 use crate::error::{At, Error, Result};
+use crate::parallel::locked;
 
 pub struct Repo {
     shared: gix::ThreadSafeRepository,
@@ -54,10 +55,6 @@ pub struct Repo {
     pub git_dir: PathBuf,
     /// The git folder that all work trees share.
     pub common_dir: PathBuf,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {

@@ -10,10 +10,11 @@ use gix::objs::tree::EntryKind;
 use gix::objs::{CommitRefIter, FindHeader, TreeRefIter};
 
 use super::work::{Seen, tracked_on_disk, walk_disk};
-use super::{ObjectId, Repo, locked};
+use super::{ObjectId, Repo};
 use crate::anchor::{FileCache, FileKind, Files};
 use crate::disk;
 use crate::error::{At, Error, Result};
+use crate::parallel::locked;
 use crate::record::{MAX_FILE_BYTES, limits};
 
 #[derive(Clone)]

@@ -10,11 +10,11 @@ use gix::index::{Entry, State};
 use walkdir::WalkDir;
 
 use super::tree::{Source, will_be_committed};
-use super::{Listed, ObjectId, Repo, Tree, locked};
+use super::{Listed, ObjectId, Repo, Tree};
 use crate::anchor::FileKind;
 use crate::disk;
 use crate::error::{Error, Result};
-use crate::parallel;
+use crate::parallel::{self, locked};
 use crate::record::limits::CITED_FILE;
 
 /// Fewer files are quicker to look at one by one.

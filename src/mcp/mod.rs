@@ -13,7 +13,7 @@ mod sources;
 mod tool;
 
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
@@ -24,6 +24,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::tool::Offer;
 use crate::error::{Error, Result};
+use crate::parallel::locked;
 
 const INSTRUCTIONS: &str = "cera keeps this project's reasoning in git: decisions, assumptions and what each rests \
 on. Call `prime` when you begin, unless its text is already in your context, and again with a topic or paths once you \
@@ -94,7 +95,7 @@ impl ServerHandler for Server {
         };
         let dir = self.dir.clone();
         let called = tokio::task::spawn_blocking(move || {
-            let mut owed = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut owed = locked(&TURN);
             if peer.ct.is_cancelled() {
                 return CallToolResult::error(vec![ContentBlock::text("cancelled before it began")]);
             }

@@ -8,13 +8,14 @@ mod mark;
 mod walk;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 pub use self::mark::{Mark, Sign};
 pub use self::walk::Walk;
 use super::gate::{self, Delta};
 use super::graph::Graph;
 use super::{cited, edges, sweep};
+use crate::parallel::locked;
 use crate::record::Record;
 use crate::record::id::EntryId;
 use crate::record::seal::Dependence;
@@ -172,7 +173,7 @@ impl Chart {
     }
 
     pub fn stamps(&self) -> MutexGuard<'_, Stamps> {
-        self.stamps.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.stamps)
     }
 
     /// Where a claim is, or where it would go.

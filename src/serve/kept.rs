@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::fs::Metadata;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use walkdir::WalkDir;
 
 use crate::error::Result;
+use crate::parallel::locked;
 use crate::project::Project;
 use crate::record::layout::{DRAFTS, INDEX_BRANCH, INTEGRATION};
 use crate::workflow::queue::digest;
@@ -28,10 +29,6 @@ pub fn stamp(project: &Project) -> Result<String> {
     files.extend(ignored.flatten().map(|file| (None, file.path().metadata().ok().map(version), file.into_path())));
     let trunk = project.config().ok().map(|config| repo.tips(&config.trunk)).transpose()?;
     Ok(digest((repo.head()?, repo.branch()?, repo.merge_heads(), trunk, repo.tips(INDEX_BRANCH)?, files)))
-}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A stamp, and what was worked out under it.

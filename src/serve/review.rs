@@ -7,11 +7,11 @@ use std::sync::Arc;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::fields::Fields;
-use super::kept::locked;
 use super::routes::{Done, INBOX, INTEGRATION, REVIEW, Visit};
 use super::said::Said;
 use super::{answers, list, question};
 use crate::error::Result;
+use crate::parallel::locked;
 use crate::phrase::counted;
 use crate::project::Project;
 use crate::provenance::finding::{Finding, Rule};

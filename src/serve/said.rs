@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use askama::Template;
 
-use super::kept::locked;
 use crate::error::Error;
+use crate::parallel::locked;
 use crate::provenance::finding::{Cause, Finding};
 use crate::render::causes::describe;
 

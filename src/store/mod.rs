@@ -8,7 +8,7 @@ mod words;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -19,7 +19,7 @@ pub use self::words::{Feature, Text};
 use crate::anchor::{FileKind, Files};
 use crate::error::{Error, Result};
 use crate::git::{Listed, ObjectId, Repo, Tree};
-use crate::parallel;
+use crate::parallel::{self, locked};
 use crate::progress::Task;
 use crate::provenance::chart::Chart;
 use crate::provenance::gate::Delta;
@@ -98,7 +98,7 @@ impl Store {
     }
 
     fn identities(&self) -> HashSet<u64> {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner).keys().copied().collect()
+        locked(&self.slots).keys().copied().collect()
     }
 
     pub fn snapshot(self: &Arc<Self>, code: Tree, index: &Tree) -> Result<Snapshot> {
@@ -109,7 +109,7 @@ impl Store {
         for page in PAGES {
             files.extend(index.find(page)?);
         }
-        let mut known = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = locked(&self.slots);
         let mut slots = Vec::with_capacity(files.len());
         for file in files {
             let on_disk = file.id.is_none().then(|| code.content(&file)).transpose()?;

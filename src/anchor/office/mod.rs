@@ -10,7 +10,7 @@ mod versions;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use self::follow::{Remark, changed_lines};
 pub(super) use self::versions::{kin_clue, others as other_versions};
@@ -18,6 +18,7 @@ use super::document::Document;
 use super::outline::Item;
 use super::resolve::Located;
 use super::{Files, cache, clues, problem};
+use crate::parallel::locked;
 use crate::record::citation::Part;
 use crate::record::digest::{hex, sha256};
 use crate::record::fingerprint::Fingerprint;
@@ -85,7 +86,7 @@ pub(super) fn open(files: &dyn Files, path: &str) -> Option<Arc<Document>> {
     cache::remembered(&files.cache().readings, path, || {
         let bytes = files.read(path)?;
         let key = (path.to_owned(), hex(&sha256(&bytes)));
-        let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = locked(&RECENT);
         let slot = recent.iter().position(|(other, _)| *other == key).map(|at| recent.remove(at).1).unwrap_or_default();
         recent.insert(0, (key.clone(), slot.clone()));
         recent.truncate(REMEMBERED);

@@ -1,13 +1,14 @@
 //! The chart of the records that were last asked about, and the way from it to that of other records.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, cast_slice};
 
 use super::{Columns, STALE_AFTER, Shelf};
 use crate::anchor::FileKind;
 use crate::git::{Listed, ObjectId};
+use crate::parallel::locked;
 use crate::provenance::Graph;
 use crate::provenance::chart::{Chart, Lists};
 use crate::provenance::gate::Delta;
@@ -100,7 +101,7 @@ impl Charts {
     }
 
     pub fn of(&self, snapshot: &Snapshot) -> Arc<Chart> {
-        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let latest = || locked(&self.latest);
         let known = latest().clone();
         let known = known.or_else(|| Charted::open(&self.shelf).map(Arc::new));
         if let Some(known) = known.clone().filter(|known| known.is_of(snapshot)) {
@@ -133,7 +134,7 @@ impl Charts {
             if charted.identities.len() > STALE_AFTER {
                 charted.save(&self.shelf);
             }
-            self.latest.lock().unwrap_or_else(PoisonError::into_inner).replace(charted);
+            locked(&self.latest).replace(charted);
         }
     }
 }

@@ -6,12 +6,13 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use unsigned_varint::{decode, encode};
 
 use super::{STALE_AFTER, Shelf, checksum};
+use crate::parallel::locked;
 use crate::progress::Task;
 use crate::provenance::Key;
 use crate::provenance::chart::number;
@@ -133,7 +134,7 @@ impl Saved {
             Buckets::Made(bytes) => bytes.get(usize::try_from(start).ok()?..usize::try_from(end).ok()? - 8),
             Buckets::OnDisk(file, offset, known) => {
                 let read = || {
-                    let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut file = locked(file);
                     let mut bytes = vec![0; usize::try_from(end - start).ok()?];
                     file.seek(SeekFrom::Start(offset + start)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
                     let (bucket, sum) = bytes.split_last_chunk()?;
@@ -166,7 +167,7 @@ impl Lookups {
 
     /// A lookup that covers every record of a snapshot.
     pub fn of(&self, snapshot: &Snapshot) -> Lookup {
-        let known = self.saved.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let known = locked(&self.saved).clone();
         let saved = known.or_else(|| Saved::open(&self.shelf).map(Arc::new));
         self.on_top_of(saved, snapshot).unwrap_or_else(|| self.anew(snapshot))
     }
@@ -194,7 +195,7 @@ impl Lookups {
         }
         // A record that could not be read must be met again by the next run.
         if missing.len() <= STALE_AFTER || snapshot.tree.repo().intact().is_err() {
-            self.saved.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&saved);
+            locked(&self.saved).clone_from(&saved);
             return Some(Lookup { saved, places, fresh });
         }
         // What this run's other snapshots hold is kept too, or a base and a head would take turns to write the file.
@@ -209,7 +210,7 @@ impl Lookups {
         if let Buckets::Made(bytes) = &saved.buckets {
             self.shelf.save(&[bytemuck::cast_slice(&saved.records), bytemuck::cast_slice(&saved.ends)], bytes);
         }
-        self.saved.lock().unwrap_or_else(PoisonError::into_inner).replace(saved.clone());
+        locked(&self.saved).replace(saved.clone());
         Some(Lookup { saved: Some(saved), places, fresh: Packed::default() })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::error::{At, Result};
 use crate::git::{FileEdit, Repo};
+use crate::parallel::locked;
 use crate::provenance::sealing::Sealed;
 use crate::record::Record;
 
@@ -22,7 +23,7 @@ struct Scratch {
 
 impl Scratch {
     fn with<T>(&self, verb: &str, work: impl FnOnce(&mut File) -> std::io::Result<T>) -> Result<T> {
-        work(&mut self.file.lock().unwrap_or_else(PoisonError::into_inner)).at(verb, &self.repo.git_dir)
+        work(&mut locked(&self.file)).at(verb, &self.repo.git_dir)
     }
 
     fn read(&self, start: u64, length: usize) -> Result<Vec<u8>> {
