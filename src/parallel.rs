@@ -29,3 +29,16 @@ pub fn map<T: Sync, U: Send>(items: &[T], least: usize, work: impl Fn(&T) -> U +
 pub fn ahead<T: Send + 'static>(items: Vec<T>, work: impl Fn(T) + Sync + Send + 'static) {
     rayon::spawn(move || items.into_iter().par_bridge().for_each(work));
 }
+
+/// Starts work that may save time later, and returns at once. Nothing waits for it, and it may never run.
+pub fn aside(work: impl FnOnce() + Send + 'static) {
+    _ = std::thread::Builder::new().spawn(work);
+}
+
+/// Does `other` on a thread of its own, and `here` meanwhile.
+pub fn beside<T: Send, U>(other: impl FnOnce() -> T + Send, here: impl FnOnce() -> U) -> (T, U) {
+    std::thread::scope(|scope| {
+        let (other, here) = (scope.spawn(other), here());
+        (other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), here)
+    })
+}

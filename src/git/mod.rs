@@ -44,6 +44,8 @@ pub struct Repo {
     idle: Mutex<Vec<gix::Repository>>,
     /// Objects that gix would not see: a push in quarantine, or a trial merge.
     extra: Mutex<Vec<gix::odb::Handle>>,
+    /// The staging area as it was last read.
+    last_staged: Mutex<Option<gix::worktree::Index>>,
     fault: Mutex<Option<Error>>,
     is_reftable: bool,
     /// Whether we made it ourselves, to hold another project.
@@ -119,6 +121,7 @@ impl Repo {
             common_dir: absolute(local.common_dir())?,
             idle: Mutex::new(vec![local]),
             extra: Mutex::default(),
+            last_staged: Mutex::default(),
             fault: Mutex::default(),
             shared,
             cwd,

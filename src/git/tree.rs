@@ -80,8 +80,9 @@ impl Repo {
         self.root()?;
         // A staging area that git named and we cannot find must not pass for an empty one.
         let named = std::env::var_os("GIT_INDEX_FILE").is_some() && self.head()?.is_some();
-        self.with(|repo| if named { repo.index() } else { repo.index_or_empty() })
-            .map_err(|error| Error::caused("read the staging area", &error))
+        let index = self.with(|repo| if named { repo.index() } else { repo.index_or_empty() });
+        let index = index.map_err(|error| Error::caused("read the staging area", &error))?;
+        Ok(locked(&self.last_staged).insert(index).clone())
     }
 
     fn size_of(&self, id: ObjectId) -> Option<u64> {
@@ -119,7 +120,13 @@ impl Repo {
     /// Lists all below `tree`, whose path is `prefix`: empty, or ending in a slash.
     fn walk(&self, tree: ObjectId, prefix: &str, out: &mut Vec<Listed>) -> Result<()> {
         let mut folders = vec![(prefix.to_owned(), tree)];
+        let staged = locked(&self.last_staged).clone().filter(|index| !index.is_sparse());
         while let Some((prefix, tree)) = folders.pop() {
+            // Where the staging area has the very same folder, listing that saves inflating this.
+            if let Some(index) = staged.as_ref().filter(|index| staged_folder(index, &prefix) == Some(tree)) {
+                self.list_entries(index, &prefix, out, |_| true)?;
+                continue;
+            }
             self.children(tree, |name, kind, id| {
                 let path = [&prefix, &*name.to_str_lossy()].concat();
                 if kind == FileKind::Folder {
@@ -131,6 +138,32 @@ impl Repo {
         }
         Ok(())
     }
+
+    fn list_entries(
+        &self,
+        index: &gix::index::State,
+        prefix: &str,
+        out: &mut Vec<Listed>,
+        wanted: impl Fn(&gix::index::Entry) -> bool,
+    ) -> Result<()> {
+        let entries = index.prefixed_entries(prefix.into()).unwrap_or_default();
+        for entry in entries.iter().filter(|entry| will_be_committed(entry) && wanted(entry)) {
+            let path = entry.path(index).to_str_lossy().into_owned();
+            match kind_of_mode(entry.mode) {
+                FileKind::Folder => self.walk(entry.id, &path, out)?,
+                kind => out.push(Listed { path, kind, id: Some(entry.id) }),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The tree that a staged folder would make, if git remembers it.
+fn staged_folder(index: &gix::index::State, prefix: &str) -> Option<ObjectId> {
+    let folder = prefix.split_terminator('/').try_fold(index.tree()?, |folder, name| {
+        folder.children.iter().find(|child| child.name.as_slice() == name.as_bytes())
+    })?;
+    folder.num_entries.map(|_| folder.id)
 }
 
 pub(super) fn will_be_committed(entry: &gix::index::Entry) -> bool {
@@ -162,6 +195,11 @@ impl Tree {
         if let Source::Stored(id) = self.source { Some(id) } else { None }
     }
 
+    /// Whether the two are copies of one view.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.seen, &other.seen)
+    }
+
     pub fn is_staged(&self) -> bool {
         matches!(self.source, Source::Staged(_))
     }
@@ -173,7 +211,10 @@ impl Tree {
         let mut out = Vec::new();
         match &self.source {
             Source::Empty => {}
-            Source::Stored(root) => self.list_stored(*root, folder, &prefix, &mut out)?,
+            Source::Stored(root) => {
+                self.list_stored(*root, folder, &prefix, &mut out)?;
+                out.sort_by(|a, b| a.path.cmp(&b.path));
+            }
             Source::Staged(index) => self.list_staged(index, &prefix, &mut out, |_| true)?,
             Source::Work(index, root) => {
                 self.list_staged(index, &prefix, &mut out, |entry| entry.flags.contains(Flags::SKIP_WORKTREE))?;
@@ -224,15 +265,7 @@ impl Tree {
         if let Some((tree, rest)) = sparse_folder(index, prefix) {
             return self.list_stored(tree, rest, prefix, out);
         }
-        let entries = index.prefixed_entries(prefix.into()).unwrap_or_default();
-        for entry in entries.iter().filter(|entry| will_be_committed(entry) && wanted(entry)) {
-            let path = entry.path(index).to_str_lossy().into_owned();
-            match kind_of_mode(entry.mode) {
-                FileKind::Folder => self.repo.walk(entry.id, &path, out)?,
-                kind => out.push(Listed { path, kind, id: Some(entry.id) }),
-            }
-        }
-        Ok(())
+        self.repo.list_entries(index, prefix, out, wanted)
     }
 
     pub fn find(&self, path: &str) -> Result<Option<Listed>> {

@@ -143,6 +143,7 @@ impl Project {
 
     /// The store as a reading command sees it. A commit from before `init` simply has no entries.
     pub fn view(&self, revision: Option<&str>) -> Result<Snapshot> {
+        self.store.expect_chart();
         let tree = self.tree_at(revision)?;
         match revision {
             _ if read_config(&tree)?.is_some() || index::is_index(&tree)? => self.snapshot(tree),

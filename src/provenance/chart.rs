@@ -14,7 +14,7 @@ pub use self::mark::{Mark, Sign};
 pub use self::walk::Walk;
 use super::gate::{self, Delta};
 use super::graph::Graph;
-use super::{cited, edges, sweep};
+use super::{cited, edges, standing, sweep};
 use crate::parallel::locked;
 use crate::record::Record;
 use crate::record::id::EntryId;
@@ -113,7 +113,9 @@ impl Chart {
 
     /// The chart of `head`, if this is that of `base`.
     pub fn after(&self, base: &Graph<'_>, head: &Graph<'_>, delta: &Delta) -> Self {
-        let rows: Vec<_> = gate::reach(base, head, delta).into_iter().map(|id| (Row::of(head, &id), id)).collect();
+        let reached = gate::reach(base, head, delta);
+        standing::expect_premises(head, &reached);
+        let rows: Vec<_> = reached.into_iter().map(|id| (Row::of(head, &id), id)).collect();
         self.with(rows.iter().map(|(row, id)| (id, row.as_ref())))
     }
 
@@ -215,7 +217,12 @@ impl Chart {
     }
 
     pub fn dependants(&self, at: usize) -> impl Iterator<Item = usize> {
-        let reversed = || {
+        self.reversed().get(at).iter().map(|dependant| *dependant as usize)
+    }
+
+    /// For each claim, those that rest on it.
+    pub fn reversed(&self) -> &Lists<u32> {
+        self.dependants.get_or_init(|| {
             // Each count becomes its list's start, and then moves up to the end as the list is filled.
             let mut ends = vec![0; self.len()];
             (0..self.len()).flat_map(|at| self.premises(at)).for_each(|premise| ends[premise] += 1);
@@ -226,8 +233,7 @@ impl Chart {
                 ends[premise] += 1;
             }
             Lists { ends, items }
-        };
-        self.dependants.get_or_init(reversed).get(at).iter().map(|dependant| *dependant as usize)
+        })
     }
 
     /// For each claim, how many links of entries rest on it.

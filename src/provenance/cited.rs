@@ -1,6 +1,6 @@
 //! Files as premises. `anchor` finds the text; this says which text an edge is about.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::coverage::StoredBinding;
@@ -8,7 +8,7 @@ use super::edges::Edge;
 use super::explain::{DocumentChange, Event, PremiseChange};
 use super::facts::Key;
 use super::graph::Graph;
-use super::{State, coverage, edges};
+use super::{State, coverage, edges, standing};
 use crate::anchor::{self, Located, Remark, Search};
 use crate::record::citation::{Citation, Part};
 use crate::record::entry::Target;
@@ -145,34 +145,25 @@ fn possible_citers(graph: &Graph<'_>, files: &BTreeMap<&str, Vec<u32>>) -> BTree
     let mut clues: Vec<u32> = files.values().flatten().copied().collect();
     clues.sort_unstable();
     clues.dedup();
-    let keys: Vec<Key> =
-        files.keys().copied().map(Key::cites_file).chain(clues.iter().copied().map(Key::clue)).collect();
-    graph.facts.expect(&[], &keys);
-    let (mut ids, mut seen) = (BTreeSet::new(), HashSet::new());
+    let by_path = graph.facts.mentioning(&files.keys().copied().map(Key::cites_file).collect::<Vec<_>>());
     let names_it = |target: &Target| matches!(target, Target::File(citation) if files.contains_key(&*citation.path));
-    for record in
-        keys.into_iter().flat_map(|key| graph.facts.mentions(key)).filter(|record| seen.insert(record.path.clone()))
-    {
-        let naming = record.entries().filter(|entry| entry.links.iter().any(|link| names_it(&link.target)));
-        ids.extend(naming.map(|entry| graph.claim_id(&entry.id)));
-        let may_be_here = |binding: &&Binding| {
-            binding.cited.as_ref().is_some_and(|cited| {
-                let has_left =
-                    || search(graph, binding).is_some_and(|it| it.may_have_gone_to(graph.facts.files(), files));
-                // Opening a document is dear, and a place that the citation has left is no reason to.
-                let is_outdated = || {
-                    let is_later = |it: &StoredBinding| {
-                        it.premise == binding.premise && turn(it) > cited.turn && !it.form.is_empty()
-                    };
-                    cited.document.is_some() && coverage::bindings(graph, &binding.entry).iter().any(is_later)
-                };
-                files.contains_key(&*cited.place.path)
-                    || (anchor::lead_to(cited, &clues) && has_left() && !is_outdated())
-            })
-        };
-        ids.extend(record.bindings.iter().filter(may_be_here).map(|binding| binding.entry.clone()));
-    }
-    ids
+    let entries = by_path.iter().flat_map(|record| record.entries());
+    let naming = entries.filter(|entry| entry.links.iter().any(|link| names_it(&link.target)));
+    let may_be_here = |binding: &&Binding| {
+        binding.cited.as_ref().is_some_and(|cited| {
+            let has_left = || search(graph, binding).is_some_and(|it| it.may_have_gone_to(graph.facts.files(), files));
+            // Opening a document is dear, and a place that the citation has left is no reason to.
+            let is_outdated = || {
+                let is_later =
+                    |it: &StoredBinding| it.premise == binding.premise && turn(it) > cited.turn && !it.form.is_empty();
+                cited.document.is_some() && coverage::bindings(graph, &binding.entry).iter().any(is_later)
+            };
+            files.contains_key(&*cited.place.path) || (anchor::lead_to(cited, &clues) && has_left() && !is_outdated())
+        })
+    };
+    let by_clue = graph.facts.citations(&clues.iter().copied().map(Key::clue).collect::<Vec<_>>());
+    let bound = by_path.iter().flat_map(|record| record.citations()).chain(&by_clue).filter(may_be_here);
+    naming.map(|entry| graph.claim_id(&entry.id)).chain(bound.map(|binding| binding.entry.clone())).collect()
 }
 
 /// The claims whose cited text reads otherwise in `head`, given the files that differ.
@@ -185,6 +176,10 @@ pub(super) fn changed(base: &Graph<'_>, head: &Graph<'_>, paths: &[String]) -> V
         clues
     });
     let citers = possible_citers(head, &paths.iter().map(String::as_str).zip(clues).collect());
+    if !citers.is_empty() {
+        head.facts.expect_doubt();
+        standing::expect_premises(head, &citers);
+    }
     for path in paths.iter().filter(|path| !citers.is_empty() && Kind::of(path).is_some()) {
         if !head.facts.mentions(Key::cites_file(path)).is_empty() {
             anchor::read_ahead(&trees, path);

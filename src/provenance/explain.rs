@@ -275,9 +275,7 @@ pub fn owed(graph: &Graph<'_>, id: &EntryId) -> Vec<Finding> {
     let covers = coverage::of_claim(graph, id);
     let mut findings: Vec<Finding> =
         covers.iter().filter_map(|(edge, cover)| cascade_finding(graph, edge, *cover)).collect();
-    for finding in &mut findings {
-        fill_in(graph, finding, None);
-    }
+    fill_in(graph, &mut findings, None);
     findings
 }
 
@@ -290,10 +288,20 @@ pub fn edges_of(graph: &Graph<'_>, finding: &Finding) -> Vec<Edge> {
     named.map(|(edge, _)| edge.clone()).collect()
 }
 
-pub(super) fn fill_in(graph: &Graph<'_>, finding: &mut Finding, earlier: Option<&Graph<'_>>) {
-    if !matches!(finding.rule(), Rule::CascadeDue | Rule::CascadeDeferred) {
-        return;
+/// Gives each finding about a due or deferred link its explanation.
+pub(super) fn fill_in(graph: &Graph<'_>, findings: &mut [Finding], earlier: Option<&Graph<'_>>) {
+    let is_owed = |finding: &&mut Finding| matches!(finding.rule(), Rule::CascadeDue | Rule::CascadeDeferred);
+    let owed: Vec<_> = findings.iter_mut().filter(is_owed).collect();
+    if !owed.is_empty() && graph.walk().is_some() {
+        let named = owed.iter().flat_map(|it| &it.entry).flat_map(|id| standing::reached(graph, id, DOUBT_NAMED));
+        graph.facts.expect(&named.collect::<Vec<_>>().iter().map(EntryId::group).collect::<Vec<_>>(), &[]);
     }
+    for finding in owed {
+        explain(graph, finding, earlier);
+    }
+}
+
+fn explain(graph: &Graph<'_>, finding: &mut Finding, earlier: Option<&Graph<'_>>) {
     let Some(edge) = edges_of(graph, finding).pop() else { return };
     let title = |id: &EntryId| graph.claim(id).map(|claim| claim.entry().title.clone()).unwrap_or_default();
     let in_doubt = standing::reached(graph, &edge.entry, DOUBT_CAP);

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::chart::Chart;
 use super::gate::Delta;
@@ -13,6 +13,7 @@ use crate::record::Record;
 use crate::record::config::Confirm;
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
+use crate::record::seal::Binding;
 use crate::record::source::SourceName;
 use crate::record::vocabulary::LinkType;
 use crate::syntax::Ignore;
@@ -24,6 +25,18 @@ pub trait Facts: Sync {
 
     /// At least the records whose [`Key::all_in`] holds `key`. Callers check what they get.
     fn mentions(&self, key: Key) -> Vec<Arc<Record>>;
+
+    /// The same for any of several keys, each record once.
+    fn mentioning(&self, keys: &[Key]) -> Vec<Arc<Record>> {
+        self.expect(&[], keys);
+        let mut seen = HashSet::default();
+        keys.iter().flat_map(|key| self.mentions(*key)).filter(|record| seen.insert(Arc::as_ptr(record))).collect()
+    }
+
+    /// At least the bindings to cited text in the records that mention one of these keys.
+    fn citations(&self, keys: &[Key]) -> Vec<Binding> {
+        citations_in_whole(self, keys)
+    }
 
     fn records(&self) -> Vec<Arc<Record>>;
 
@@ -54,6 +67,14 @@ pub trait Facts: Sync {
 
     /// Says that these groups and mentions are about to be asked for, so that they may be read side by side.
     fn expect(&self, _groups: &[&str], _keys: &[Key]) {}
+
+    /// Says that something may fall due, so that the chart will be asked what lies downstream.
+    fn expect_doubt(&self) {}
+}
+
+/// [`Facts::citations`], from records that are read whole.
+pub fn citations_in_whole(facts: &(impl Facts + ?Sized), keys: &[Key]) -> Vec<Binding> {
+    facts.mentioning(keys).iter().flat_map(|record| record.citations()).cloned().collect()
 }
 
 /// Something that a record may mention. The hash is stable within one build only.

@@ -69,6 +69,7 @@ pub fn introduced(
     has_landed: &dyn Fn(&Record) -> bool,
 ) -> Vec<Finding> {
     let scope = Scope::of(base, head, delta);
+    standing::expect_premises(head, &scope.claims);
     let mut findings = scope.audit(head, &delta.added);
     // A change cannot take an entry out of `gate.confirm` in order to pass.
     let released = scope.claims.iter().filter(|id| confirm::is_guarded(base, id) && !confirm::is_guarded(head, id));
@@ -133,9 +134,7 @@ pub fn common(per_parent: Vec<Vec<Finding>>) -> Vec<Finding> {
 }
 
 fn finish(mut findings: Vec<Finding>, graph: &Graph<'_>, earlier: Option<&Graph<'_>>) -> Vec<Finding> {
-    for finding in &mut findings {
-        explain::fill_in(graph, finding, earlier);
-    }
+    explain::fill_in(graph, &mut findings, earlier);
     finding::tidy(&mut findings);
     findings
 }

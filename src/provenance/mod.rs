@@ -38,7 +38,7 @@ pub mod upstream;
 
 pub use self::coverage::Cover;
 pub use self::edges::Edge;
-pub use self::facts::{Facts, Key, Layer};
+pub use self::facts::{Facts, Key, Layer, citations_in_whole};
 pub use self::graph::{Claim, Graph, State};
 pub use self::session::{Session, Version};
 pub use self::standing::{Direction, Standing};

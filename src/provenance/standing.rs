@@ -20,6 +20,8 @@ use crate::record::vocabulary::{LinkType, words};
 
 /// How many claims' dependants are read at once. A walk that stops early wastes no more than that.
 const READ_AHEAD: usize = 16;
+/// The premises of more claims are read as they come, since a graph that forgets would gather those claims twice.
+const MOST_EXPECTED: usize = 4_096;
 
 words! {
     /// How far a live entry can be relied on.
@@ -190,9 +192,10 @@ fn judge_upstream(graph: &Graph<'_>, id: &EntryId) {
     }
 }
 
-fn expect_premises(graph: &Graph<'_>, ids: &[EntryId]) {
-    let claims: Vec<_> =
-        ids.iter().filter(|id| graph.doubts.get(id).is_none()).filter_map(|id| graph.claim(id)).collect();
+/// Has the premises of these claims read ahead.
+pub(super) fn expect_premises<'i>(graph: &Graph<'_>, ids: impl IntoIterator<Item = &'i EntryId>) {
+    let unjudged = ids.into_iter().filter(|id| graph.doubts.get(id).is_none()).take(MOST_EXPECTED);
+    let claims: Vec<_> = unjudged.filter_map(|id| graph.claim(id)).collect();
     let links = claims.iter().flat_map(|claim| claim.links()).filter(|(link, _)| link.kind == LinkType::DerivesFrom);
     let groups: Vec<&str> = links.filter_map(|(link, _)| link.target.entry()).map(EntryId::group).collect();
     graph.facts.expect(&groups, &[]);

@@ -11,6 +11,7 @@ use crate::record::id::EntryId;
 
 /// The series whose records go by a number. The first is also that of a log that names none.
 const SERIES: [&str; 12] = ["adr", "pep", "rfc", "rfd", "kep", "kip", "eip", "bip", "jep", "sip", "aip", "proposal"];
+const ENDINGS: [&str; 7] = ["md", "markdown", "mdx", "rst", "adoc", "asciidoc", "txt"];
 /// How many lines a header may have.
 const HEADER: usize = 20;
 
@@ -19,7 +20,7 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is a constant")
 });
 static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[\w./-]+\.(?:md|markdown|mdx|rst|adoc|asciidoc|txt)\b(?:#[\w-]+)?").expect("the pattern is a constant")
+    Regex::new(&format!(r"[\w./-]+\.(?:{})\b(?:#[\w-]+)?", ENDINGS.join("|"))).expect("the pattern is a constant")
 });
 
 /// A series and a number in it.
@@ -86,7 +87,9 @@ fn leads_to(spelled: &str, source: &str) -> bool {
 /// The entries that `text` names, each with the words that name it. `path` is where the text stands.
 pub fn entries(graph: &Graph<'_>, path: &str, text: &str) -> Vec<(EntryId, String)> {
     let numbers: Vec<_> = numbers(text).collect();
-    let paths: Vec<&str> = DOCUMENT.find_iter(text).map(|found| found.as_str()).collect();
+    // Compiling the pattern is a tenth of all that `why` does.
+    let has_path = text.split('.').skip(1).any(|rest| ENDINGS.iter().any(|ending| rest.starts_with(ending)));
+    let paths: Vec<&str> = if has_path { DOCUMENT.find_iter(text).map(|it| it.as_str()).collect() } else { Vec::new() };
     if numbers.is_empty() && paths.is_empty() {
         return Vec::new();
     }

@@ -10,6 +10,7 @@ use super::{Card, lookup, named};
 use crate::anchor::{self, FileKind, Located};
 use crate::error::{Error, Result};
 use crate::git::ObjectId;
+use crate::parallel;
 use crate::provenance::{Direction, Edge, Facts, Graph, Key, State, cited, explain};
 use crate::record::citation::{Citation, Part};
 use crate::record::entry::Target;
@@ -200,11 +201,12 @@ pub fn why(snapshot: &Snapshot, name: &str, revision: Option<&str>, limit: usize
     })?;
     let graph = Graph::new(snapshot);
     let focus = Focus::of(&graph, &place)?;
-    let mut found = bearing_on(&graph, &focus);
-    let [mut named, around] = focus.text(&graph).map(|text| named::entries(&graph, &place.path, &text));
+    let names = || focus.text(&graph).map(|text| named::entries(&graph, &place.path, &text));
+    let (maps, (mut found, [mut named, around])) =
+        parallel::beside(|| maps(snapshot, &focus, revision), || (bearing_on(&graph, &focus), names()));
     let at = found.iter().take_while(|(id, via, _)| *via == Via::Cites && graph.is_live(id)).count();
     found.splice(at..at, named.iter().map(|(id, _)| (graph.claim_id(id), Via::Comment, Some(place.clone()))));
-    let mut maps = maps(snapshot, &focus, revision)?;
+    let mut maps = maps?;
     let is_around = |other: &Citation| place.path.strip_prefix(&*other.path).is_some_and(|rest| rest.starts_with('/'));
     let is_explained = !maps.is_empty()
         || focus.lines == Some((0, 0))

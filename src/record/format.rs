@@ -221,8 +221,7 @@ fn has_key(table: &Table, seal: &str, name: &str) -> bool {
         return keys.next().and_then(|top| keys.try_fold(table.get(top)?, |outer, key| outer.get(key))).is_some();
     }
     // Few lines are worth parsing again.
-    let quoted = format!("\"{}\"", name.rsplit('.').next().unwrap_or_default());
-    let likely = seal.lines().filter(|line| line.contains(&quoted) || line.contains("\\u"));
+    let likely = seal::lines_with_key(seal, name.rsplit('.').next().unwrap_or_default());
     likely.filter_map(|line| serde_json::from_str(line).ok()).any(|mut line| holder(&mut line, name).is_some())
 }
 

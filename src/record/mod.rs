@@ -170,6 +170,11 @@ impl Record {
         Some(&self.by_id[found?].1)
     }
 
+    /// The bindings to cited text.
+    pub fn citations(&self) -> impl Iterator<Item = &Binding> {
+        self.bindings.iter().filter(|binding| binding.cited.is_some())
+    }
+
     /// The places in `bindings` of those for an entry, in order.
     pub fn bindings_of(&self, id: &EntryId) -> Vec<usize> {
         let entry = |at: &usize| &self.bindings[*at].entry;

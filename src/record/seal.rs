@@ -317,6 +317,12 @@ pub(super) fn close_redacted(open: &str, reason: &str, by: &str, kept: BTreeMap<
     [open, &SealLine::Redacted(redaction).json(), CLOSING].concat()
 }
 
+/// At least the lines of a seal that have a key of this name. JSON may spell it with escapes.
+pub(super) fn lines_with_key<'a>(seal: &'a str, key: &str) -> impl Iterator<Item = &'a str> {
+    let may_have = move |text: &&str| text.contains(key) || (text.contains('\\') && text.contains("\\u"));
+    Some(seal).filter(may_have).into_iter().flat_map(str::lines).filter(may_have)
+}
+
 /// Splits a record into what precedes its seal and the seal's lines.
 pub fn split(text: &str) -> Option<(&str, &str)> {
     let (body, seal) = text.rsplit_once(OPENING)?;

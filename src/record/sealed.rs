@@ -14,7 +14,7 @@ use super::id::EntryId;
 use super::layout::Role;
 use super::limits::{self, Tally};
 use super::lines::{self, Line, Scanner};
-use super::seal::{self, SealLine};
+use super::seal::{self, Binding, SealLine};
 use super::vocabulary::LinkType;
 use super::{Block, Content, Flaw, MAX_FILE_BYTES, Problem, Record, Section, mentions};
 
@@ -38,6 +38,15 @@ impl Record {
         }
         record.sort_entries();
         record
+    }
+
+    /// At least a file's [`Self::citations`], for a fraction of the work. `None` if only reading it whole can tell.
+    pub fn skim_citations(bytes: &[u8]) -> Option<Vec<Binding>> {
+        let text = lines::normalise(std::str::from_utf8(bytes).ok()?);
+        let likely = seal::lines_with_key(seal::split(&text)?.1, "cited");
+        likely
+            .map(|line| if let Ok(SealLine::Bind(it)) = serde_json::from_str(line) { Some(it) } else { None })
+            .collect()
     }
 
     /// What a text holds, before it has the name by which it could be judged.

@@ -4,29 +4,29 @@
 //! ask for it. Snapshots of one repository share parsed records, and the `cache`.
 
 mod cache;
+mod listing;
 mod words;
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use foldhash::{HashMap, HashSet};
 
-use smol_str::SmolStr;
-
-use self::cache::{Charts, Filed, Lookup, Lookups, Posting};
+use self::cache::{Charts, Filed, Lookups, Posting};
+use self::listing::Stored;
 pub use self::words::{Feature, Text};
 use crate::anchor::{FileKind, Files};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::git::{Listed, ObjectId, Repo, Tree};
 use crate::parallel::{self, locked};
 use crate::progress::Task;
 use crate::provenance::chart::Chart;
 use crate::provenance::gate::Delta;
-use crate::provenance::{Facts, Key, Layer};
+use crate::provenance::{self, Facts, Key, Layer};
 use crate::record::config::Confirm;
-use crate::record::id::PAGES;
-use crate::record::layout::{CASCADES, ENTRIES, LOG, Role, SESSIONS, UPSTREAM};
+use crate::record::layout::Role;
+use crate::record::seal::Binding;
 use crate::record::{Flaw, Record};
 use crate::syntax::Ignore;
 
@@ -36,6 +36,7 @@ const WORTH_THREADS: usize = 4;
 /// What the snapshots of one repository share.
 pub struct Store {
     slots: Mutex<HashMap<u64, Arc<Slot>>>,
+    last: Mutex<Weak<Stored>>,
     /// By `Table`.
     lookups: [Lookups; 2],
     charts: Charts,
@@ -70,18 +71,6 @@ pub struct Snapshot {
     unwritten: Vec<Arc<Layer>>,
 }
 
-struct Stored {
-    store: Arc<Store>,
-    /// Sorted by group, then path.
-    slots: Vec<Arc<Slot>>,
-    by_identity: HashMap<u64, usize>,
-    by_group: OnceLock<HashMap<SmolStr, Range<usize>>>,
-    /// By `Table`: its lookup, and the one that takes its place if its file is damaged.
-    lookups: [[OnceLock<Lookup>; 2]; 2],
-    chart: OnceLock<Arc<Chart>>,
-    latest: OnceLock<Vec<(u32, usize)>>,
-}
-
 fn hash_of(what: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     what.hash(&mut hasher);
@@ -94,57 +83,17 @@ impl Store {
             |record: &Record| -> Vec<Filed> { Key::all_in(record).into_iter().map(|key| (key, 0, 0)).collect() };
         let folder = &repo.common_dir;
         let lookups = [Lookups::new(folder, "mentions", mentions), Lookups::new(folder, "words", words::keys_in)];
-        Arc::new(Self { slots: Mutex::default(), lookups, charts: Charts::new(folder) })
+        Arc::new(Self { slots: Mutex::default(), last: Mutex::default(), lookups, charts: Charts::new(folder) })
     }
 
     fn identities(&self) -> HashSet<u64> {
         locked(&self.slots).keys().copied().collect()
     }
 
-    pub fn snapshot(self: &Arc<Self>, code: Tree, index: &Tree) -> Result<Snapshot> {
-        let mut files = code.list(SESSIONS)?;
-        files.extend(
-            [code.list(CASCADES)?, code.list(UPSTREAM)?, index.list(ENTRIES)?, index.list(LOG)?].into_iter().flatten(),
-        );
-        for page in PAGES {
-            files.extend(index.find(page)?);
-        }
-        let mut known = locked(&self.slots);
-        let mut slots = Vec::with_capacity(files.len());
-        for file in files {
-            let on_disk = file.id.is_none().then(|| code.content(&file)).transpose()?;
-            let blob = file.id.map_or_else(|| code.repo().name_of_blob(on_disk.as_deref().unwrap_or_default()), Ok)?;
-            let identity = hash_of((&file.path, blob));
-            if let Some(slot) = known.get(&identity) {
-                slots.push(slot.clone());
-            } else if let Some(slot) = Slot::new(identity, file, blob).map(Arc::new) {
-                if let Some(bytes) = on_disk {
-                    slot.record.get_or_init(|| Arc::new(parse(&code, &slot.file.path, &bytes)));
-                }
-                known.insert(identity, slot.clone());
-                slots.push(slot);
-            }
-        }
-        let mut keyed: Vec<_> = slots.iter().map(|slot| ((slot.role.group(), &slot.file.path), slot)).collect();
-        keyed.sort_by_key(|(key, _)| *key);
-        let slots: Vec<Arc<Slot>> = keyed.into_iter().map(|(_, slot)| slot.clone()).collect();
-        let stored = Stored::new(self, slots);
-        Ok(Snapshot {
-            tree: code,
-            index: index.clone(),
-            ignore: Ignore::default(),
-            confirm: Arc::default(),
-            stored,
-            unwritten: Vec::new(),
-        })
-    }
-}
-
-impl Stored {
-    fn new(store: &Arc<Store>, slots: Vec<Arc<Slot>>) -> Arc<Self> {
-        let by_identity = slots.iter().enumerate().map(|(at, slot)| (slot.identity, at)).collect();
-        let (by_group, lookups, chart, latest) = Default::default();
-        Arc::new(Self { store: store.clone(), slots, by_identity, by_group, lookups, chart, latest })
+    /// Starts to read the chart's file, for an answer that will have standings in it.
+    pub fn expect_chart(self: &Arc<Self>) {
+        let store = self.clone();
+        parallel::aside(move || _ = store.charts.last());
     }
 }
 
@@ -198,22 +147,20 @@ impl Snapshot {
         each(&slots, &Task::new("Reading", slots.len()), |slot| slot.load(&self.tree, first))
     }
 
+    /// Has other threads read these. The caller goes on meanwhile, and asks for them in about this order.
+    fn read_ahead<'s>(&self, slots: impl Iterator<Item = &'s Arc<Slot>>) {
+        let mut seen = HashSet::default();
+        let unread: Vec<_> =
+            slots.filter(|slot| slot.record.get().is_none() && seen.insert(slot.identity)).cloned().collect();
+        if unread.len() >= WORTH_THREADS {
+            let tree = self.tree.clone();
+            parallel::ahead(unread, move |slot| _ = slot.load(&tree, |_| ()));
+        }
+    }
+
     /// Other records, in the order of a listing, beside the same files.
     fn with_slots(&self, slots: Vec<Arc<Slot>>) -> Self {
         Self { stored: Stored::new(&self.stored.store, slots), unwritten: Vec::new(), ..self.clone() }
-    }
-
-    fn slots_of(&self, group: &str) -> &[Arc<Slot>] {
-        let ranges = self.stored.by_group.get_or_init(|| {
-            let mut ranges: HashMap<SmolStr, Range<usize>> = HashMap::default();
-            for (at, name) in
-                self.stored.slots.iter().enumerate().filter_map(|(at, slot)| Some((at, slot.role.group()?)))
-            {
-                ranges.entry(name.into()).or_insert(at..at).end = at + 1;
-            }
-            ranges
-        });
-        ranges.get(group).map_or(&[], |range| &self.stored.slots[range.clone()])
     }
 
     fn only_here(&self, other: &Self) -> impl Iterator<Item = usize> {
@@ -224,12 +171,13 @@ impl Snapshot {
     /// How this differs from `base`, which has no unwritten records that this lacks.
     pub fn since(&self, base: &Self) -> Delta {
         let mut delta = Delta::default();
+        if !self.tree.is(&base.tree) {
+            delta.files = self.tree.or_fault(self.tree.changed_paths(&base.tree));
+            delta.files.retain(|path| !path.starts_with(".cera/"));
+        }
         if !Arc::ptr_eq(&self.stored, &base.stored) {
-            let mut files = self.tree.or_fault(self.tree.changed_paths(&base.tree));
-            files.retain(|path| !path.starts_with(".cera/"));
-            let (added, removed) =
-                (self.read_for_audit(self.only_here(base)), base.read_for_audit(base.only_here(self)));
-            delta = Delta { added, removed, files };
+            delta.added = self.read_for_audit(self.only_here(base));
+            delta.removed = base.read_for_audit(base.only_here(self));
         }
         for layer in &self.unwritten[base.unwritten.len()..] {
             layer.extend(&mut delta);
@@ -277,14 +225,29 @@ impl Snapshot {
 
 impl Facts for Snapshot {
     fn group(&self, name: &str) -> Vec<Arc<Record>> {
-        let stored = self.slots_of(name).iter().map(|slot| self.load(slot)).collect();
+        let stored = self.stored.slots_of(name).iter().map(|slot| self.load(slot)).collect();
         self.unwritten.iter().fold(stored, |below, layer| layer.group(name, below))
     }
 
     fn mentions(&self, key: Key) -> Vec<Arc<Record>> {
         let here = self.places(Table::Mentions, key);
+        self.read_ahead(here.iter().map(|at| &self.stored.slots[*at]));
         let stored = here.into_iter().map(|at| self.load(&self.stored.slots[at])).collect();
         self.unwritten.iter().fold(stored, |below, layer| layer.mentions(key, below))
+    }
+
+    fn citations(&self, keys: &[Key]) -> Vec<Binding> {
+        if !self.unwritten.is_empty() {
+            return provenance::citations_in_whole(self, keys);
+        }
+        let places: BTreeSet<usize> = keys.iter().flat_map(|key| self.places(Table::Mentions, *key)).collect();
+        let slots: Vec<_> = places.into_iter().map(|at| &self.stored.slots[at]).collect();
+        let skim = |slot: &Slot| Record::skim_citations(&self.tree.or_fault(self.tree.capped(&slot.file)));
+        let found = parallel::map(&slots, WORTH_THREADS, |slot| {
+            let skimmed = slot.record.get().is_none().then(|| skim(slot)).flatten();
+            skimmed.unwrap_or_else(|| self.load(slot).citations().cloned().collect())
+        });
+        found.into_iter().flatten().collect()
     }
 
     fn records(&self) -> Vec<Arc<Record>> {
@@ -322,15 +285,14 @@ impl Facts for Snapshot {
 
     fn expect(&self, groups: &[&str], keys: &[Key]) {
         let mentioning = keys.iter().flat_map(|key| self.places(Table::Mentions, *key));
-        let slots =
-            groups.iter().flat_map(|name| self.slots_of(name)).chain(mentioning.map(|at| &self.stored.slots[at]));
-        let mut seen = HashSet::default();
-        let unread: Vec<_> =
-            slots.filter(|slot| slot.record.get().is_none() && seen.insert(slot.identity)).cloned().collect();
-        if unread.len() >= WORTH_THREADS {
-            // The caller goes on meanwhile, and asks for them in about this order.
-            let tree = self.tree.clone();
-            parallel::ahead(unread, move |slot| _ = slot.load(&tree, |_| ()));
+        let named = groups.iter().flat_map(|name| self.stored.slots_of(name));
+        self.read_ahead(named.chain(mentioning.map(|at| &self.stored.slots[at])));
+    }
+
+    fn expect_doubt(&self) {
+        if self.unwritten.is_empty() && self.stored.chart.get().is_none() {
+            let store = self.stored.store.clone();
+            parallel::aside(move || _ = store.charts.last().inspect(|chart| _ = chart.reversed()));
         }
     }
 }

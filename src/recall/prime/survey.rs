@@ -1,6 +1,7 @@
 //! The whole store as `prime` sees it: its sessions in order, and its claims by their numbers on the chart.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -33,7 +34,7 @@ pub struct Survey<'a> {
     /// Each session's place in that order.
     ages: HashMap<&'a str, usize>,
     reliance: Vec<u32>,
-    of_last_session: HashSet<usize>,
+    of_last_session: Vec<bool>,
 }
 
 /// The sessions by the days of their latest maps, newest first.
@@ -65,6 +66,10 @@ impl<'a> Survey<'a> {
         let recent: Vec<_> =
             sessions.iter().take(RECENT).filter_map(|name| graph.session(name).heads.first().cloned()).collect();
         let last = sessions.first().map(|name| graph.session(name).heads.clone()).unwrap_or_default();
+        let mut of_last_session = vec![false; chart.len()];
+        for at in last.iter().flat_map(|map| map.entries()).filter_map(|entry| chart.find(&entry.id)) {
+            of_last_session[at] = true;
+        }
         Self {
             snapshot,
             graph,
@@ -75,7 +80,7 @@ impl<'a> Survey<'a> {
             sessions,
             recent,
             reliance: chart.reliance(),
-            of_last_session: last.iter().flat_map(|map| map.entries()).filter_map(|it| chart.find(&it.id)).collect(),
+            of_last_session,
         }
     }
 
@@ -108,7 +113,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn is_latest(&self, at: usize) -> bool {
-        self.of_last_session.contains(&at)
+        self.of_last_session[at]
     }
 
     /// This project's entries that are not sound, and those that are and have something to say.
@@ -135,8 +140,14 @@ impl<'a> Survey<'a> {
         // A session's name is dearer to find than its day, so only those that may be kept are asked for it.
         let mut rest = Vec::new();
         if all.len() > most {
-            let last = roughly(all.select_nth_unstable_by_key(most, roughly).1);
-            rest.extend(all.extract_if(most.., |one| roughly(one) > last));
+            let mut best: BinaryHeap<_> = all[..=most].iter().map(roughly).collect();
+            for key in all[most + 1..].iter().map(roughly) {
+                if let Some(mut last) = best.peek_mut().filter(|last| key < **last) {
+                    *last = key;
+                }
+            }
+            let near = all.extract_if(.., |one| Some(&roughly(one)) <= best.peek()).collect();
+            rest = std::mem::replace(all, near);
         }
         all.sort_by_cached_key(|one| {
             let (_, at) = rank(one);
@@ -150,14 +161,15 @@ impl<'a> Survey<'a> {
     /// Of each sort that a pack tells apart, the `most` on which most hangs, all in that order; and the others.
     pub fn weightiest(&self, claims: Vec<usize>, most: usize) -> (Vec<usize>, Vec<usize>) {
         let rank = |at: &usize| (Reverse((self.load(*at), self.chart.mark(*at).kind() == Some(Kind::Decision))), *at);
-        let mut sorts: HashMap<_, Vec<usize>> = HashMap::default();
+        let mut sorts = vec![Vec::new(); (Kind::ALL.len() + 1) << 3];
         for at in claims {
             let mark = self.chart.mark(at);
-            let sort = (mark.kind(), mark.has(Sign::Provisional), self.is_relied_on(at), self.is_latest(at));
-            sorts.entry(sort).or_default().push(at);
+            let kind = mark.kind().map_or(0, |kind| kind as usize + 1);
+            let traits = [mark.has(Sign::Provisional), self.is_relied_on(at), self.is_latest(at)];
+            sorts[traits.into_iter().fold(kind, |sort, has| sort << 1 | usize::from(has))].push(at);
         }
-        let rest = sorts.values_mut().flat_map(|sort| self.keep_first(sort, most, rank)).collect();
-        let mut kept = sorts.into_values().flatten().collect();
+        let rest = sorts.iter_mut().flat_map(|sort| self.keep_first(sort, most, rank)).collect();
+        let mut kept = sorts.concat();
         self.keep_first(&mut kept, usize::MAX, rank);
         (kept, rest)
     }

@@ -100,12 +100,21 @@ impl Charts {
         Self { shelf: Shelf::new(git_folder, "links"), latest: Mutex::default() }
     }
 
+    fn known(&self) -> Option<Arc<Charted>> {
+        let mut latest = locked(&self.latest);
+        *latest = latest.take().or_else(|| Charted::open(&self.shelf).map(Arc::new));
+        latest.clone()
+    }
+
+    /// The chart that was last kept, whichever records it is of.
+    pub fn last(&self) -> Option<Arc<Chart>> {
+        Some(self.known()?.chart.clone())
+    }
+
     pub fn of(&self, snapshot: &Snapshot) -> Arc<Chart> {
-        let latest = || locked(&self.latest);
-        let known = latest().clone();
-        let known = known.or_else(|| Charted::open(&self.shelf).map(Arc::new));
-        if let Some(known) = known.clone().filter(|known| known.is_of(snapshot)) {
-            return latest().insert(known).chart.clone();
+        let known = self.known();
+        if let Some(known) = known.as_ref().filter(|known| known.is_of(snapshot)) {
+            return known.chart.clone();
         }
         let (chart, differing) = known.and_then(|known| known.updated(snapshot)).unwrap_or_else(|| {
             (Chart::new(&Graph::new(snapshot), &snapshot.read(0..snapshot.stored.slots.len())), usize::MAX)

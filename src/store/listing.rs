@@ -1,0 +1,96 @@
+//! Which records a pair of trees has, before any is read.
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::cache::Lookup;
+use super::{Slot, Snapshot, Store, hash_of, parse};
+use crate::error::Result;
+use crate::git::{Listed, Tree};
+use crate::parallel::locked;
+use crate::provenance::chart::Chart;
+use crate::record::id::PAGES;
+use crate::record::layout::{CASCADES, ENTRIES, LOG, SESSIONS, UPSTREAM};
+use crate::syntax::Ignore;
+
+/// Some records, and all that is known from them alone. Trees that have the same ones share it.
+pub struct Stored {
+    pub(super) store: Arc<Store>,
+    /// Sorted by group, then path.
+    pub(super) slots: Vec<Arc<Slot>>,
+    pub(super) by_identity: HashMap<u64, usize>,
+    /// By `Table`: its lookup, and the one that takes its place if its file is damaged.
+    pub(super) lookups: [[OnceLock<Lookup>; 2]; 2],
+    pub(super) chart: OnceLock<Arc<Chart>>,
+    pub(super) latest: OnceLock<Vec<(u32, usize)>>,
+    /// The first eight bytes of each slot's group, so that a search by halves looks at few slots.
+    heads: Vec<u64>,
+}
+
+fn head_of(group: &str) -> u64 {
+    u64::from_be_bytes(std::array::from_fn(|at| group.as_bytes().get(at).copied().unwrap_or(0)))
+}
+
+impl Stored {
+    pub(super) fn new(store: &Arc<Store>, slots: Vec<Arc<Slot>>) -> Arc<Self> {
+        let by_identity = slots.iter().enumerate().map(|(at, slot)| (slot.identity, at)).collect();
+        let heads = slots.iter().map(|slot| slot.role.group().map_or(0, head_of)).collect();
+        let (lookups, chart, latest) = Default::default();
+        Arc::new(Self { store: store.clone(), slots, by_identity, lookups, chart, latest, heads })
+    }
+
+    pub(super) fn slots_of(&self, group: &str) -> &[Arc<Slot>] {
+        let (head, group) = (head_of(group), Some(group));
+        let near = self.heads.partition_point(|it| *it < head)..self.heads.partition_point(|it| *it <= head);
+        let near = &self.slots[near];
+        &near[near.partition_point(|it| it.role.group() < group)..near.partition_point(|it| it.role.group() <= group)]
+    }
+
+    fn has_just(&self, slots: &[Arc<Slot>]) -> bool {
+        slots.len() == self.slots.len() && slots.iter().all(|slot| self.by_identity.contains_key(&slot.identity))
+    }
+}
+
+impl Store {
+    pub fn snapshot(self: &Arc<Self>, code: Tree, index: &Tree) -> Result<Snapshot> {
+        let mut files = code.list(SESSIONS)?;
+        files.extend(
+            [code.list(CASCADES)?, code.list(UPSTREAM)?, index.list(ENTRIES)?, index.list(LOG)?].into_iter().flatten(),
+        );
+        for page in PAGES {
+            files.extend(index.find(page)?);
+        }
+        let slots = self.slots_for(files, &code)?;
+        let mut last = locked(&self.last);
+        let stored = last.upgrade().filter(|last| last.has_just(&slots)).unwrap_or_else(|| {
+            let mut keyed: Vec<_> = slots.iter().map(|slot| ((slot.role.group(), &slot.file.path), slot)).collect();
+            keyed.sort_by_key(|(key, _)| *key);
+            Stored::new(self, keyed.into_iter().map(|(_, slot)| slot.clone()).collect())
+        });
+        *last = Arc::downgrade(&stored);
+        let (ignore, confirm) = (Ignore::default(), Arc::default());
+        Ok(Snapshot { tree: code, index: index.clone(), ignore, confirm, stored, unwritten: Vec::new() })
+    }
+
+    fn slots_for(&self, files: Vec<Listed>, code: &Tree) -> Result<Vec<Arc<Slot>>> {
+        let (mut known, mut slots) = (locked(&self.slots), Vec::with_capacity(files.len()));
+        let room = files.len().saturating_sub(known.len());
+        known.reserve(room);
+        for file in files {
+            let on_disk = file.id.is_none().then(|| code.content(&file)).transpose()?;
+            let blob = file.id.map_or_else(|| code.repo().name_of_blob(on_disk.as_deref().unwrap_or_default()), Ok)?;
+            let identity = hash_of((&file.path, blob));
+            if let Some(slot) = known.get(&identity) {
+                slots.push(slot.clone());
+            } else if let Some(slot) = Slot::new(identity, file, blob).map(Arc::new) {
+                if let Some(bytes) = on_disk {
+                    slot.record.get_or_init(|| Arc::new(parse(code, &slot.file.path, &bytes)));
+                }
+                known.insert(identity, slot.clone());
+                slots.push(slot);
+            }
+        }
+        Ok(slots)
+    }
+}
