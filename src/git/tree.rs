@@ -147,6 +147,7 @@ impl Repo {
         wanted: impl Fn(&gix::index::Entry) -> bool,
     ) -> Result<()> {
         let entries = index.prefixed_entries(prefix.into()).unwrap_or_default();
+        out.reserve(entries.len());
         for entry in entries.iter().filter(|entry| will_be_committed(entry) && wanted(entry)) {
             let path = entry.path(index).to_str_lossy().into_owned();
             match kind_of_mode(entry.mode) {

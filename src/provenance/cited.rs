@@ -89,14 +89,14 @@ fn locate(graph: &Graph<'_>, edge: &Edge, citation: &Citation) -> Option<Located
 }
 
 /// The file in which an edge's text was last seen. `None` if the premise is no file.
-pub(super) fn home(graph: &Graph<'_>, edge: &Edge) -> Option<String> {
+pub fn home(graph: &Graph<'_>, edge: &Edge) -> Option<String> {
     let named = edge.premise.file()?;
     let newest = history(graph, edge).into_iter().next();
     Some(newest.as_ref().and_then(|bound| bound.cited.as_ref()).map_or(named, |cited| &cited.place).path.to_string())
 }
 
 /// Whether [`located`] has no need of any file but that one. A document may have a later version beside it.
-pub(super) fn is_unchanged_at_home(graph: &Graph<'_>, edge: &Edge) -> bool {
+pub fn is_unchanged_at_home(graph: &Graph<'_>, edge: &Edge) -> bool {
     let bindings = history(graph, edge);
     let search = bindings.first().and_then(|bound| search(graph, bound)).filter(|it| it.cited.document.is_none());
     search.is_some_and(|it| it.follow_at_home(graph.facts.files()).is_some_and(|found| it.is_unchanged(&found)))

@@ -36,6 +36,7 @@ impl Record {
             Err(_) if record.role.hash().is_some() => record.flaws.push(Flaw::Edited),
             Err(_) => record.malformed(1, "the file is not UTF-8 text"),
         }
+        record.blocks.shrink_to_fit();
         record.sort_entries();
         record
     }

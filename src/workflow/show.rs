@@ -5,8 +5,9 @@ use crate::error::Result;
 use crate::project::Project;
 use crate::provenance::explain::Explanation;
 use crate::provenance::finding::Finding;
-use crate::provenance::{Graph, cited, explain};
+use crate::provenance::{Facts, Graph, cited, edges, explain};
 use crate::recall::show::{self, Shown};
+use crate::record::id::EntryId;
 use crate::store::Snapshot;
 
 /// How many of a file's commits are searched for the text that was vouched for.
@@ -18,8 +19,7 @@ pub fn show(project: &Project, name: &str, revision: Option<&str>) -> Result<Sho
     let Shown::Entry(report) = &mut shown else { return Ok(shown) };
     recover_texts(project, &snapshot, revision, &mut report.owed)?;
     // The gate judges what is staged, which need not be what is on disk.
-    let cites_files = report.card.links.iter().any(|link| link.target.file().is_some());
-    if cites_files && snapshot.tree.id().is_none() {
+    if snapshot.tree.id().is_none() && may_differ_when_staged(&snapshot, &report.card.id) {
         let staged = project.pair(project.repo.staged()?, &snapshot.index)?;
         let graph = Graph::new(&staged);
         report.staged = explain::owed(&graph, &graph.claim_id(&report.card.id));
@@ -28,6 +28,15 @@ pub fn show(project: &Project, name: &str, revision: Option<&str>) -> Result<Sho
         recover_texts(project, &staged, None, &mut report.staged)?;
     }
     Ok(shown)
+}
+
+/// Only a file that is on disk as it is staged has a stamp.
+fn may_differ_when_staged(snapshot: &Snapshot, id: &EntryId) -> bool {
+    let graph = Graph::new(snapshot);
+    edges::of(&graph, &graph.claim_id(id)).iter().any(|edge| {
+        let is_as_staged = |home: String| snapshot.stamp(&home).is_some() && cited::is_unchanged_at_home(&graph, edge);
+        cited::home(&graph, edge).is_some_and(|home| !is_as_staged(home))
+    })
 }
 
 /// No binding keeps a whole file or a very long text, so those are looked for in the last commit, and then in history.
