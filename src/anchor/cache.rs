@@ -1,7 +1,7 @@
 //! What has been read of one tree, so that following many citations reads each file once.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::Files;
 use super::document::Document;
@@ -19,7 +19,22 @@ pub struct FileCache {
 type Documents = Mutex<HashMap<String, Option<Arc<Document>>>>;
 
 pub fn document(files: &dyn Files, path: &str) -> Option<Arc<Document>> {
-    remembered(&files.cache().documents, path, || files.read(path).map(|bytes| Arc::new(Document::new(path, &bytes))))
+    remembered(&files.cache().documents, path, || files.read(path).map(|bytes| shared(Document::new(path, &bytes))))
+}
+
+/// The same document from another tree, if one is still open, so that it is parsed and compared only once.
+fn shared(new: Document) -> Arc<Document> {
+    static OPEN: Mutex<BTreeMap<Arc<str>, Vec<Weak<Document>>>> = Mutex::new(BTreeMap::new());
+    let mut open = locked(&OPEN);
+    let versions = open.entry(new.path.clone()).or_default();
+    versions.retain(|version| version.strong_count() > 0);
+    let same =
+        versions.iter().filter_map(Weak::upgrade).find(|old| (old.is_binary, &old.text) == (new.is_binary, &new.text));
+    same.unwrap_or_else(|| {
+        let new = Arc::new(new);
+        versions.push(Arc::downgrade(&new));
+        new
+    })
 }
 
 pub fn remembered(

@@ -1,11 +1,13 @@
 //! A file as citations see it: its lines that are not blank. `spec/files.md` defines the hashes.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::office::Reading;
 use super::outline::{self, Item, Syntax};
+use crate::parallel::locked;
 use crate::record::digest::{hex, sha256};
 use crate::record::fingerprint::Fingerprint;
 use crate::syntax::code::Source;
@@ -31,6 +33,8 @@ pub struct Document {
     source: OnceLock<Source>,
     data: OnceLock<Result<Data, String>>,
     outline: OnceLock<Vec<Item>>,
+    /// The answers of `is_cosmetic`.
+    compared: Mutex<HashMap<(Span, Fingerprint, Ignore), bool>>,
 }
 
 struct Line {
@@ -80,9 +84,21 @@ impl Document {
             }
             start += line.len() + 1;
         }
-        let (syntax, (source, data, outline)) =
+        let (syntax, (source, data, outline, compared)) =
             (Syntax::of(path).filter(|_| !is_binary && text.len() <= LARGEST), Default::default());
-        Self { path: path.into(), text, is_binary, reading: None, lines, hashes, syntax, source, data, outline }
+        Self {
+            path: path.into(),
+            text,
+            is_binary,
+            reading: None,
+            lines,
+            hashes,
+            syntax,
+            source,
+            data,
+            outline,
+            compared,
+        }
     }
 
     pub fn all(&self) -> Span {
@@ -190,11 +206,16 @@ impl Document {
     /// Whether a span differs from the canonical text `old` only in what is ignored.
     pub fn is_cosmetic(&self, span: &Span, old: &str, ignore: Ignore) -> bool {
         let (text, Some(syntax)) = (&self.text, self.syntax.filter(|_| !span.is_empty())) else { return false };
-        match syntax {
+        let question = (span.clone(), Fingerprint::of_canonical(old), ignore);
+        if let Some(known) = locked(&self.compared).get(&question) {
+            return *known;
+        }
+        let answer = match syntax {
             Syntax::Code(_) => self.source().is_some_and(|it| it.is_cosmetic(text, self.bytes(span), old, ignore)),
             Syntax::Data(format) => data::is_cosmetic(format, text, self.bytes(span), old, ignore),
             Syntax::Prose(markup) => prose::is_cosmetic(markup, text, self.bytes(span), old, ignore),
-        }
+        };
+        *locked(&self.compared).entry(question).or_insert(answer)
     }
 
     /// Its symbols, headings or keys.
