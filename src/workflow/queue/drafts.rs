@@ -18,6 +18,7 @@ const MOST: usize = 5;
 pub struct HeldUp {
     pub name: String,
     pub focus: String,
+    /// None are, if it was sealed by a run that died before it could remove the draft.
     pub due: usize,
     pub sighting: String,
     /// Nobody knows who wrote a draft. One that does what an agent may not do alone must not pass for a person's.
@@ -37,10 +38,10 @@ pub fn held_up(project: &Project) -> Result<Vec<HeldUp>> {
     let trial = Project::new(project.repo.clone()).used_by(Actor::Agent);
     let tried = |path| {
         let (sighting, input) = read(&trial, path)?;
-        let (name, Report { maps, findings, .. }) = (input.name.clone(), stage(&trial, input, true).ok()?);
+        let (name, Report { maps, findings, repeated, .. }) = (input.name.clone(), stage(&trial, input, true).ok()?);
         let (focus, due) = (maps.first()?.0.front.focus.clone(), findings.iter().filter(|it| it.is_due()).count());
         let actor = if findings.iter().any(Finding::is_unconfirmed) { Actor::Agent } else { project.actor() };
-        (due > 0).then_some(HeldUp { name, focus, due, sighting, actor })
+        (due > 0 || !repeated.is_empty()).then_some(HeldUp { name, focus, due, sighting, actor })
     };
     Ok(project::drafts::waiting(project)?.into_iter().take(MOST).filter_map(tried).collect())
 }

@@ -35,7 +35,7 @@ static ERRANDS: &[Errand] = &[
         form: "commit",
         typed: &[("message", "A table copes")],
     },
-    Errand { name: "take in", prepare: drafted, page: "review.html", form: "draft", typed: &[] },
+    Errand { name: "take in", prepare: drafted, page: "review.html?item=all", form: "draft", typed: &[] },
     Errand { name: "promote", prepare: |_| (), page: "inbox.html", form: "S02", typed: PROMOTE },
     Errand { name: "land", prepare: decided, page: "inbox.html", form: "land", typed: &[("do", "land")] },
 ];

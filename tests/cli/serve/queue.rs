@@ -69,6 +69,20 @@ fn a_refused_draft_is_taken_in_as_it_was_shown() {
 }
 
 #[test]
+fn a_draft_that_outlived_its_sealing_is_cleared_and_not_sealed_twice() {
+    let (repo, path) = (grounded(), ".cera/drafts/a.md");
+    let text = crate::harness::draft("S03", "### ASM-1: Load is high\n- Supersedes: ASM-S01-001");
+    repo.write(path, &text);
+    let served = serve(&repo, &[]);
+    served.post(&served.get("review.html"), "draft", &[]).is(200);
+    let staged = changes(&repo);
+    repo.write(path, &text);
+    let page = served.get("review.html?item=all").says("Take it in to finish");
+    served.post(&page, "draft", &[]).is(200);
+    assert_eq!((repo.dir.join(path).exists(), changes(&repo)), (false, staged));
+}
+
+#[test]
 fn a_refused_merge_is_answered_and_concluded() {
     let repo = Repo::new();
     repo.record("S01", "### ASM-1: Load is low", &[]).ok();
