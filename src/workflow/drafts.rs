@@ -225,6 +225,10 @@ pub fn gather(project: &Project, named: &[PathBuf]) -> Result<Vec<Input>> {
         let Some(path) = file else {
             return Ok(Input::given(STDIN, disk::read_capped(std::io::stdin()).at("read", STDIN.as_ref())?));
         };
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            let hint = "`cera status` lists the drafts that are waiting, and `cera new --focus TEXT` starts one";
+            return Err(Error::new(format!("there is no draft {}", shown(given))).hint(hint));
+        }
         let input = Input::given(&shown(given), disk::read(&path)?);
         // A pipe can be read only once.
         let held = input.held.filter(|_| files.len() <= BULK || !path.is_file());

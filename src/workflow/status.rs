@@ -57,6 +57,8 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
     let unwatched = unwatched(&graph, &ids);
     let rows = crate::recall::sessions::rows(&graph);
     let unsealed = if revision.is_none() { drafts::unsealed(repo) } else { Vec::new() };
+    let mut findings = Vec::from_iter(gate::malformed_config(&snapshot.tree)?);
+    findings.extend(gate::everything(project, &snapshot, &graph)?);
     let mut report = Report {
         place: revision.map(str::to_owned).or(repo.branch()?),
         sessions: rows.iter().filter(|row| !row.is_note).count(),
@@ -65,7 +67,7 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
             .iter()
             .map(|standing| (*standing, held.iter().filter(|other| *other == standing).count()))
             .collect(),
-        findings: gate::everything(project, &snapshot, &graph)?,
+        findings,
         unwatched,
         drafts: Vec::new(),
         unmapped: Vec::new(),

@@ -139,3 +139,16 @@ fn no_reader_is_shown_the_verbatim_marks() {
         assert!(text.contains("load is") && !text.contains("verbatim"), "{file}");
     }
 }
+
+#[test]
+fn status_names_a_broken_config() {
+    let repo = Repo::new();
+    repo.edit(".cera/config.toml", "[gate]", "[gat]");
+    repo.cera(&["status"]).says(".cera/config.toml").says("cera check");
+}
+
+#[test]
+fn a_pattern_that_matches_no_draft_says_how_to_start_one() {
+    let refused = Repo::new().cera(&["checkpoint", ".cera/drafts/git-*.md"]).exits(2);
+    refused.says("there is no draft .cera/drafts/git-*.md").says("cera new");
+}
