@@ -45,7 +45,7 @@ pub fn entry(card: &Card) -> Value {
         "id": card.id,
         "kind": card.id.kind(),
         "title": entry.title,
-        "text": entry.prose,
+        "text": *entry.prose,
         "state": card.state,
         "standing": card.standing,
         "unwatched": card.unwatched.iter().map(|premise| unwatched(&card.id, premise)).collect::<Value>(),

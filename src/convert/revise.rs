@@ -151,7 +151,7 @@ fn carry(session: &Session, map: &mut Member, collected: &mut Collected) {
         });
         if was_imported && !entry.is_withdrawn() {
             entry.fields.push(Field::new(WITHDRAWN, "Its source no longer has it"));
-            entry = Entry::new(entry.id, entry.level, entry.title, entry.fields, entry.links, entry.prose);
+            entry = Entry::new(entry.id, entry.level, entry.title, entry.fields, entry.links, entry.prose.to_string());
             collected.remark(&map.path, 0, format!("{} is no longer in this file, so it is withdrawn", old.id));
         }
         map.blocks.push(Block::Entry(Arc::new(entry)));

@@ -138,7 +138,7 @@ fn reread(markdown: &str) -> Option<DraftBlock> {
 
 fn reads_back(entry: &Entry, fields: &[Field], prose: &str) -> bool {
     let (id, title, links) = (entry.id.clone(), "T".to_owned(), Vec::new());
-    let bare = Entry { id, title, fields: fields.to_vec(), links, prose: prose.to_owned(), ..*entry };
+    let bare = Entry { id, title, fields: fields.to_vec(), links, prose: prose.to_owned().into(), ..*entry };
     matches!(reread(&bare.markdown()), Some(DraftBlock::Entry(read))
         if read.fields == fields && read.prose == prose && read.links.is_empty())
 }
@@ -171,7 +171,7 @@ pub fn settled(entry: Entry) -> Entry {
             None => prose.push(format!("{}: {}", field.name, field.value)),
         }
     }
-    prose.push(entry.prose.clone());
+    prose.push(entry.prose.to_string());
     let mut prose = nested(&prose.join("\n\n"), entry.level);
     if !reads_back(&entry, &fields, &prose) {
         prose = shielded(&prose);

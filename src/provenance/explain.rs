@@ -310,7 +310,7 @@ fn explain(graph: &Graph<'_>, finding: &mut Finding, earlier: Option<&Graph<'_>>
     finding.explanation = Some(Box::new(Explanation {
         change: change(graph, &edge, earlier),
         title: title(&edge.entry),
-        prose: graph.claim(&edge.entry).map(|claim| claim.entry().prose.clone()).unwrap_or_default(),
+        prose: graph.claim(&edge.entry).map(|claim| claim.entry().prose.to_string()).unwrap_or_default(),
         in_doubt: in_doubt.len(),
         behind: in_doubt.iter().take(DOUBT_NAMED).map(|id| (id.clone(), title(id))).collect(),
         citations_owed: covers.iter().filter(|(edge, cover)| *cover == owed && edge.premise.file().is_some()).count(),

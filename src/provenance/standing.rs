@@ -253,11 +253,11 @@ pub fn cycles(graph: &Graph<'_>, ids: &[EntryId]) -> Vec<Vec<EntryId>> {
 }
 
 pub(super) fn live_grounds<'i>(graph: &Graph<'_>, ids: impl IntoIterator<Item = &'i EntryId>) -> Vec<Grounds> {
-    ids.into_iter().filter(|id| graph.is_live(id)).map(|id| (id.clone(), grounds(graph, id))).collect()
+    ids.into_iter().filter(|id| graph.is_live(id)).map(|id| (id.clone(), grounds(graph, id).into())).collect()
 }
 
 /// A claim, and the claims that it rests on.
-pub(super) type Grounds = (EntryId, Vec<EntryId>);
+pub(super) type Grounds = (EntryId, Box<[EntryId]>);
 
 pub(super) fn rings(all: &[Grounds]) -> Vec<Vec<EntryId>> {
     let (mut graph, mut nodes) = (DiGraph::<&EntryId, ()>::new(), HashMap::default());

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::citation::Citation;
 use super::fingerprint::Fingerprint;
 use super::id::EntryId;
+use super::prose::Prose;
 use super::vocabulary::{self, Attribution, LinkType, UNCLAIMED, Weight};
 
 #[derive(Clone, Debug)]
@@ -19,7 +20,7 @@ pub struct Entry {
     pub title: String,
     pub fields: Vec<Field>,
     pub links: Vec<Link>,
-    pub prose: String,
+    pub prose: Prose,
     pub line: usize,
     pub fingerprint: Fingerprint,
 }
@@ -162,7 +163,7 @@ impl TryFrom<String> for Target {
 impl Entry {
     pub fn new(id: EntryId, level: u8, title: String, fields: Vec<Field>, links: Vec<Link>, prose: String) -> Self {
         let fingerprint = Fingerprint::of_claim(&title, &fields, &prose);
-        Self { id, level, title, fields, links, prose, line: 0, fingerprint }
+        Self { id, level, title, fields, links, prose: prose.into(), line: 0, fingerprint }
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
@@ -197,7 +198,7 @@ impl Entry {
     pub fn promoted(&self, id: EntryId, origin: &EntryId, links: Vec<Link>) -> Self {
         let own = self.fields.iter().filter(|field| field.name != vocabulary::ORIGIN).cloned();
         let fields = [Field::new(vocabulary::ORIGIN, origin.as_str())].into_iter().chain(own).collect();
-        Self::new(id, 1, self.title.clone(), fields, links, self.prose.clone())
+        Self::new(id, 1, self.title.clone(), fields, links, self.prose.to_string())
     }
 
     pub fn tags(&self) -> impl Iterator<Item = &str> {

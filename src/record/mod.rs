@@ -18,6 +18,7 @@ pub mod lines;
 pub mod mentions;
 pub mod message;
 pub mod negation;
+mod prose;
 pub mod protocol;
 pub mod seal;
 mod sealed;

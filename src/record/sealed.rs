@@ -37,7 +37,9 @@ impl Record {
             Err(_) => record.malformed(1, "the file is not UTF-8 text"),
         }
         record.blocks.shrink_to_fit();
-        record.sort_entries();
+        let (by_id, twice) = record.sorted_entries();
+        record.by_id = by_id;
+        record.flaws.extend(twice);
         record
     }
 
@@ -250,13 +252,14 @@ impl Record {
         }
     }
 
-    fn sort_entries(&mut self) {
-        let mut order: Vec<&Arc<Entry>> = self.blocks.iter().filter_map(Block::entry).collect();
+    /// Its entries by ID, and a flaw for each that it has twice.
+    pub(super) fn sorted_entries(&self) -> (Vec<(EntryId, Arc<Entry>)>, Vec<Flaw>) {
+        let mut order: Vec<&Arc<Entry>> = self.entries().collect();
         order.sort_by_key(|entry| &entry.id);
         let twice = order.windows(2).filter(|pair| pair[0].id == pair[1].id);
-        self.flaws.extend(twice.map(|pair| Flaw::Duplicate(pair[1].id.clone(), pair[1].line)));
+        let flaws = twice.map(|pair| Flaw::Duplicate(pair[1].id.clone(), pair[1].line)).collect();
         order.dedup_by_key(|entry| entry.id.clone());
-        self.by_id = order.into_iter().map(|entry| (entry.id.clone(), entry.clone())).collect();
+        (order.into_iter().map(|entry| (entry.id.clone(), entry.clone())).collect(), flaws)
     }
 }
 
@@ -314,4 +317,38 @@ pub(super) fn unquote(text: &str, close: char) -> Option<(String, &str)> {
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PATH: &str = "entries/DEC-a.md";
+
+    fn text() -> String {
+        let bind = |premise: &str, more: &str| {
+            let text = Fingerprint::of_canonical("");
+            let ends = format!(r#""entry":"DEC-a","text":"{text}","link":"rests-on","premise":"{premise}""#);
+            format!("{{\"bind\":{{{ends},\"form\":[]{more}}}}}\n")
+        };
+        let lines = bind("ASM-b", "") + &bind("file:a.py", r#","cited":{"place":"a.py","turn":1,"lines":0,"sum":0}"#);
+        format!("+++\nformat = 1\n+++\n\n# DEC-a: Go\n\nAt once.\n{}{lines}{}", seal::OPENING, seal::CLOSING)
+    }
+
+    #[test]
+    fn skimming_finds_the_citations_however_the_file_spells_them() {
+        for text in [text(), text().replace('\n', "\r\n"), text().replace("cited", "\\u0063ited")] {
+            let whole: Vec<_> = Record::read(PATH, text.as_bytes()).citations().cloned().collect();
+            assert_eq!(whole.len(), 1, "{text}");
+            assert_eq!(Record::skim_citations(text.as_bytes()), Some(whole), "{text}");
+        }
+        assert_eq!(Record::skim_citations(text().replace("\"turn\"", "\"later\":1,\"turn\"").as_bytes()), None);
+    }
+
+    #[test]
+    fn prose_that_was_let_go_is_read_again() {
+        let mut record = Record::read(PATH, text().as_bytes());
+        record.let_go_of_prose(|| Record::read(PATH, text().replace("At once", "Again").as_bytes()));
+        assert_eq!(EntryId::parse("DEC-a").and_then(|id| record.entry(&id)).map(|it| &*it.prose), Some("Again."));
+    }
 }

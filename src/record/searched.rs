@@ -16,7 +16,7 @@ pub fn written(entry: &Entry) -> Vec<String> {
     let fields =
         entry.fields.iter().filter(|field| ![WEIGHT, CONFIDENCE, ATTRIBUTION, ORIGIN, TAGS].contains(&&*field.name));
     let named = entry.links.iter().map(|link| &link.target).filter(|target| target.entry().is_none());
-    let parts = [entry.prose.clone()].into_iter().chain(fields.map(|field| field.value.clone()));
+    let parts = [entry.prose.to_string()].into_iter().chain(fields.map(|field| field.value.clone()));
     parts.chain(named.map(Target::to_string)).filter(|part| !part.is_empty()).collect()
 }
 

@@ -115,10 +115,10 @@ impl Slot {
     }
 
     /// `first` sees a record that was not yet read while it still has its text.
-    fn load(&self, tree: &Tree, first: impl FnOnce(&Record)) -> Arc<Record> {
+    fn load(&self, tree: &Tree, first: impl FnOnce(&mut Record)) -> Arc<Record> {
         let read = || {
             let mut record = parse(tree, &self.file.path, &tree.or_fault(tree.capped(&self.file)));
-            first(&record);
+            first(&mut record);
             let (tree, file) = (tree.clone(), self.file.clone());
             record.let_go_of_text(move || tree.or_fault(tree.capped(&file)));
             Arc::new(record)
@@ -134,17 +134,30 @@ impl Snapshot {
 
     /// The records at these places of the listing.
     pub fn read(&self, places: impl IntoIterator<Item = usize>) -> Vec<Arc<Record>> {
-        self.read_with(places, |_| ())
+        self.read_with(places, |_, _| ())
     }
 
     /// The same for records that are likely to be audited, so that the scan for secrets need not fetch them again.
     fn read_for_audit(&self, places: impl IntoIterator<Item = usize>) -> Vec<Arc<Record>> {
-        self.read_with(places, |record| _ = record.secrets())
+        self.read_with(places, |_, record| _ = record.secrets())
     }
 
-    fn read_with(&self, places: impl IntoIterator<Item = usize>, first: fn(&Record)) -> Vec<Arc<Record>> {
+    /// Reads every record for an audit that will show few of them. Prose is fetched again if it is asked for.
+    pub fn read_all_lightly(&self) {
+        self.read_with(0..self.stored.slots.len(), |slot, record| {
+            record.secrets();
+            let (tree, file) = (self.tree.clone(), slot.file.clone());
+            record.let_go_of_prose(move || Record::read(&file.path, &tree.or_fault(tree.capped(&file))));
+        });
+    }
+
+    fn read_with(
+        &self,
+        places: impl IntoIterator<Item = usize>,
+        first: impl Fn(&Slot, &mut Record) + Sync,
+    ) -> Vec<Arc<Record>> {
         let slots: Vec<_> = places.into_iter().map(|at| &self.stored.slots[at]).collect();
-        each(&slots, &Task::new("Reading", slots.len()), |slot| slot.load(&self.tree, first))
+        each(&slots, &Task::new("Reading", slots.len()), |slot| slot.load(&self.tree, |record| first(slot, record)))
     }
 
     /// Has other threads read these. The caller goes on meanwhile, and asks for them in about this order.

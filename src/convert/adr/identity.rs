@@ -143,7 +143,7 @@ pub fn recognise<'s>(root: &Path, store: &'s Store, documents: &[Document<'_>]) 
     if left.is_empty() || found.iter().all(Option::is_some) {
         return found;
     }
-    let prose = |at: &usize| store.all[*at].head.entries().map(|it| it.prose.as_str()).collect::<Vec<_>>().join("\n");
+    let prose = |at: &usize| store.all[*at].head.entries().map(|it| &*it.prose).collect::<Vec<_>>().join("\n");
     let texts: Vec<String> = documents.iter().map(|it| markup::joined(&it.body)).collect();
     for (at, likeness) in left.iter().zip(likeness::of(&left.iter().map(prose).collect::<Vec<_>>(), &texts)) {
         let was = &old[*at];

@@ -82,7 +82,7 @@ impl Index {
                 };
                 collected.remark(&self.path, entry.line, format!("{id} {why}, so {name} stands in"));
                 // Below a section, so that its own subheadings stay in its prose.
-                stand_in = Some(Entry::new(name, 2, entry.title.clone(), fields, Vec::new(), entry.prose.clone()));
+                stand_in = Some(Entry::new(name, 2, entry.title.clone(), fields, Vec::new(), entry.prose.to_string()));
             }
             let others = named.into_iter().filter(|other| Some(other) != origin.as_ref());
             entry.links.extend(others.map(|other| Link::new(LinkType::DerivesFrom, other.into())));

@@ -82,7 +82,7 @@ impl Deeds<'_> {
     fn finding(&self, cause: Cause, hashes: Form, change: Option<PremiseChange>) -> Finding {
         let entry = self.claim.entry();
         let explain =
-            |change| Explanation { prose: entry.prose.clone(), ..Explanation::new(change, entry.title.clone()) };
+            |change| Explanation { prose: entry.prose.to_string(), ..Explanation::new(change, entry.title.clone()) };
         let finding = cause.about(&self.claim.id).within(self.claim.current());
         Finding { form: hashes, explanation: change.map(explain).map(Box::new), ..finding }
     }

@@ -69,7 +69,7 @@ fn typed(block: &Block) -> DraftBlock {
             title: entry.title.clone(),
             fields: entry.fields.clone(),
             links: entry.links.iter().cloned().map(Into::into).collect(),
-            prose: entry.prose.clone(),
+            prose: entry.prose.to_string(),
             line: entry.line.max(1),
         }),
     }

@@ -90,7 +90,7 @@ fn shelf<T>(shelf: &Shelf<T>, mut thing: impl FnMut(&T) -> Option<usize>) -> Val
 fn searchable(catalog: &Catalog<'_>, item: &Item) -> Value {
     let (card, mut found) = (item.card(), node(catalog, item));
     let entry = card.entry();
-    let text = if card.id.is_page() { index::written_part(&entry.prose) } else { entry.prose.clone() };
+    let text = if card.id.is_page() { index::written_part(&entry.prose) } else { entry.prose.to_string() };
     let fields = entry.fields.iter().filter(|field| words::quality(&field.name, &field.value).is_none());
     let fields = fields.map(|field| format!("{}: {}", field.name, field.value));
     let sources = card.links.iter().filter(|link| link.target.entry().is_none()).map(|link| link.target.to_string());

@@ -76,7 +76,7 @@ pub fn note<'a>(graphs: &'a [Graph<'a>; 3], delta: &Delta, session: &SessionId, 
             title: version.entry.title.clone(),
             fields: version.entry.fields.iter().filter(|field| field.name != ORIGIN).cloned().collect(),
             links: links.into_iter().map(Into::into).collect(),
-            prose: version.entry.prose.clone(),
+            prose: version.entry.prose.to_string(),
             line: 1,
         }));
     }
