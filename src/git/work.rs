@@ -141,6 +141,8 @@ pub(super) fn walk_disk(index: &State, root: &Path, folder: &str) -> Result<Vec<
     let children = WalkDir::new(&start).min_depth(1).max_depth(1).sort_by_file_name();
     let children = children.into_iter().map(|child| child.map_err(failed)).collect::<Result<Vec<_>>>()?;
     let tracked = index.prefixed_entries(folder.into()).unwrap_or_default();
+    // Each folder on the way to a file costs the system a search.
+    let root = std::env::current_dir().ok().and_then(|here| root.strip_prefix(here).ok()).unwrap_or(root);
     let look = |path: &String, next: &mut usize| {
         // Both lists are sorted, so the next entry is nearly always this file's.
         let expected = tracked.get(*next).filter(|it| it.path(index) == path && it.stage() == Stage::Unconflicted);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
@@ -21,7 +21,7 @@ use crate::record::vocabulary::{LinkType, words};
 /// How many claims' dependants are read at once. A walk that stops early wastes no more than that.
 const READ_AHEAD: usize = 16;
 /// The premises of more claims are read as they come, since a graph that forgets would gather those claims twice.
-const MOST_EXPECTED: usize = 4_096;
+const MOST_EXPECTED: usize = 2_048;
 
 words! {
     /// How far a live entry can be relied on.
@@ -260,7 +260,8 @@ pub(super) fn live_grounds<'i>(graph: &Graph<'_>, ids: impl IntoIterator<Item = 
 pub(super) type Grounds = (EntryId, Box<[EntryId]>);
 
 pub(super) fn rings(all: &[Grounds]) -> Vec<Vec<EntryId>> {
-    let (mut graph, mut nodes) = (DiGraph::<&EntryId, ()>::new(), HashMap::default());
+    let mut graph = DiGraph::<&EntryId, ()>::with_capacity(all.len(), all.iter().map(|(_, it)| it.len()).sum());
+    let mut nodes = HashMap::with_capacity(all.len());
     for (id, _) in all {
         nodes.entry(id).or_insert_with(|| graph.add_node(id));
     }

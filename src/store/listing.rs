@@ -8,11 +8,14 @@ use super::cache::Lookup;
 use super::{Slot, Snapshot, Store, hash_of, parse};
 use crate::error::Result;
 use crate::git::{Listed, Tree};
-use crate::parallel::locked;
+use crate::parallel::{self, locked};
 use crate::provenance::chart::Chart;
 use crate::record::id::PAGES;
 use crate::record::layout::{CASCADES, ENTRIES, LOG, SESSIONS, UPSTREAM};
 use crate::syntax::Ignore;
+
+/// Fewer files are quicker to name one by one.
+const WORTH_THREADS: usize = 2_000;
 
 /// Some records, and all that is known from them alone. Trees that have the same ones share it.
 pub struct Stored {
@@ -61,7 +64,7 @@ impl Store {
         for page in PAGES {
             files.extend(index.find(page)?);
         }
-        let slots = self.slots_for(files, &code)?;
+        let slots = self.slots_for(&files, &code)?;
         let mut last = locked(&self.last);
         let stored = last.upgrade().filter(|last| last.has_just(&slots)).unwrap_or_else(|| {
             let mut keyed: Vec<_> = slots.iter().map(|slot| ((slot.role.group(), &slot.file.path), slot)).collect();
@@ -73,24 +76,23 @@ impl Store {
         Ok(Snapshot { tree: code, index: index.clone(), ignore, confirm, stored, unwritten: Vec::new() })
     }
 
-    fn slots_for(&self, files: Vec<Listed>, code: &Tree) -> Result<Vec<Arc<Slot>>> {
-        let (mut known, mut slots) = (locked(&self.slots), Vec::with_capacity(files.len()));
-        let room = files.len().saturating_sub(known.len());
-        known.reserve(room);
-        for file in files {
-            let on_disk = file.id.is_none().then(|| code.content(&file)).transpose()?;
+    fn slots_for(&self, files: &[Listed], code: &Tree) -> Result<Vec<Arc<Slot>>> {
+        let mut known = locked(&self.slots);
+        let slot_for = |file: &Listed| {
+            let on_disk = file.id.is_none().then(|| code.content(file)).transpose()?;
             let blob = file.id.map_or_else(|| code.repo().name_of_blob(on_disk.as_deref().unwrap_or_default()), Ok)?;
             let identity = hash_of((&file.path, blob));
-            if let Some(slot) = known.get(&identity) {
-                slots.push(slot.clone());
-            } else if let Some(slot) = Slot::new(identity, file, blob).map(Arc::new) {
+            Ok(known.get(&identity).cloned().or_else(|| {
+                let slot = Slot::new(identity, file.clone(), blob)?;
                 if let Some(bytes) = on_disk {
-                    slot.record.get_or_init(|| Arc::new(parse(code, &slot.file.path, &bytes)));
+                    slot.record.get_or_init(|| Arc::new(parse(code, &file.path, &bytes)));
                 }
-                known.insert(identity, slot.clone());
-                slots.push(slot);
-            }
-        }
+                Some(Arc::new(slot))
+            }))
+        };
+        let slots = parallel::map(files, WORTH_THREADS, slot_for).into_iter().filter_map(Result::transpose);
+        let slots: Vec<_> = slots.collect::<Result<_>>()?;
+        known.extend(slots.iter().map(|slot| (slot.identity, slot.clone())));
         Ok(slots)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Facts, Graph};
 
 /// Unit tests have small stores.
-const CLAIMS: usize = if cfg!(test) { 8 } else { 8_192 };
+const CLAIMS: usize = if cfg!(test) { 8 } else { 4_096 };
 /// A list longer than this is dear to work out again, and is kept.
 const LONG: usize = 64;
 

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::Stress;
-use crate::provenance::chart::{Chart, Sign, Walk};
+use crate::parallel;
+use crate::provenance::chart::{Chart, Sign};
 use crate::provenance::{Graph, Standing};
 use crate::recall::caveat::usual_name;
 use crate::record::Record;
@@ -25,7 +26,6 @@ const CURATED: usize = 3;
 pub struct Survey<'a> {
     pub snapshot: &'a Snapshot,
     graph: &'a Graph<'a>,
-    walk: &'a Walk,
     pub chart: &'a Chart,
     pub stress: Option<Stress>,
     /// Newest first, and the latest maps of the first few.
@@ -34,6 +34,7 @@ pub struct Survey<'a> {
     /// Each session's place in that order.
     ages: HashMap<&'a str, usize>,
     reliance: Vec<u32>,
+    standings: Vec<Standing>,
     of_last_session: Vec<bool>,
 }
 
@@ -62,7 +63,9 @@ fn sessions(snapshot: &Snapshot) -> Vec<&str> {
 impl<'a> Survey<'a> {
     pub fn new(snapshot: &'a Snapshot, graph: &'a Graph<'a>, mode: Option<Mode>) -> Self {
         let walk = graph.walk().expect("a pack is made of records that are written");
-        let (sessions, chart) = (sessions(snapshot), &*walk.chart);
+        let chart = &*walk.chart;
+        let (sessions, (reliance, standings)) =
+            parallel::beside(|| sessions(snapshot), || (chart.reliance(), walk.standings(graph)));
         let recent: Vec<_> =
             sessions.iter().take(RECENT).filter_map(|name| graph.session(name).heads.first().cloned()).collect();
         let last = sessions.first().map(|name| graph.session(name).heads.clone()).unwrap_or_default();
@@ -73,13 +76,13 @@ impl<'a> Survey<'a> {
         Self {
             snapshot,
             graph,
-            walk,
             chart,
             stress: Stress::of(snapshot, mode, recent.first().map(|map| &**map)),
             ages: sessions.iter().enumerate().map(|(age, name)| (*name, age)).collect(),
             sessions,
             recent,
-            reliance: chart.reliance(),
+            reliance,
+            standings,
             of_last_session,
         }
     }
@@ -119,7 +122,7 @@ impl<'a> Survey<'a> {
     /// This project's entries that are not sound, and those that are and have something to say.
     pub fn by_standing(&self) -> (Vec<(usize, Standing)>, Vec<usize>) {
         let (mut unsound, mut sound) = (Vec::new(), Vec::new());
-        for (at, standing) in self.walk.standings(self.graph).into_iter().enumerate() {
+        for (at, standing) in self.standings.iter().copied().enumerate() {
             let mark = self.chart.mark(at);
             match standing {
                 _ if mark.has(Sign::Copied) || mark.kind().is_none() => {}
