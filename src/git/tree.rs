@@ -116,47 +116,6 @@ impl Repo {
         }
         Ok(())
     }
-
-    /// Lists all below `tree`, whose path is `prefix`: empty, or ending in a slash.
-    fn walk(&self, tree: ObjectId, prefix: &str, out: &mut Vec<Listed>) -> Result<()> {
-        let mut folders = vec![(prefix.to_owned(), tree)];
-        let staged = locked(&self.last_staged).clone().filter(|index| !index.is_sparse());
-        while let Some((prefix, tree)) = folders.pop() {
-            // Where the staging area has the very same folder, listing that saves inflating this.
-            if let Some(index) = staged.as_ref().filter(|index| staged_folder(index, &prefix) == Some(tree)) {
-                self.list_entries(index, &prefix, out, |_| true)?;
-                continue;
-            }
-            self.children(tree, |name, kind, id| {
-                let path = [&prefix, &*name.to_str_lossy()].concat();
-                if kind == FileKind::Folder {
-                    folders.push((path + "/", id));
-                } else {
-                    out.push(Listed { path, kind, id: Some(id) });
-                }
-            })?;
-        }
-        Ok(())
-    }
-
-    fn list_entries(
-        &self,
-        index: &gix::index::State,
-        prefix: &str,
-        out: &mut Vec<Listed>,
-        wanted: impl Fn(&gix::index::Entry) -> bool,
-    ) -> Result<()> {
-        let entries = index.prefixed_entries(prefix.into()).unwrap_or_default();
-        out.reserve(entries.len());
-        for entry in entries.iter().filter(|entry| will_be_committed(entry) && wanted(entry)) {
-            let path = entry.path(index).to_str_lossy().into_owned();
-            match kind_of_mode(entry.mode) {
-                FileKind::Folder => self.walk(entry.id, &path, out)?,
-                kind => out.push(Listed { path, kind, id: Some(entry.id) }),
-            }
-        }
-        Ok(())
-    }
 }
 
 /// The tree that a staged folder would make, if git remembers it.
@@ -251,9 +210,31 @@ impl Tree {
 
     fn list_stored(&self, root: ObjectId, path: &str, prefix: &str, out: &mut Vec<Listed>) -> Result<()> {
         match self.descend(root, path)? {
-            Some((FileKind::Folder, tree)) => self.repo.walk(tree, prefix, out),
+            Some((FileKind::Folder, tree)) => self.walk(tree, prefix, out),
             _ => Ok(()),
         }
+    }
+
+    /// Lists all below `tree`, whose path is `prefix`: empty, or ending in a slash.
+    fn walk(&self, tree: ObjectId, prefix: &str, out: &mut Vec<Listed>) -> Result<()> {
+        let mut folders = vec![(prefix.to_owned(), tree)];
+        let staged = locked(&self.repo.last_staged).clone().filter(|index| !index.is_sparse());
+        while let Some((prefix, tree)) = folders.pop() {
+            // Where the staging area has the very same folder, listing that saves inflating this.
+            if let Some(index) = staged.as_ref().filter(|index| staged_folder(index, &prefix) == Some(tree)) {
+                self.list_staged(index, &prefix, out, |_| true)?;
+                continue;
+            }
+            self.repo.children(tree, |name, kind, id| {
+                let path = [&prefix, &*name.to_str_lossy()].concat();
+                if kind == FileKind::Folder {
+                    folders.push((path + "/", id));
+                } else {
+                    out.push(Listed { path, kind, id: Some(id) });
+                }
+            })?;
+        }
+        Ok(())
     }
 
     fn list_staged(
@@ -266,7 +247,16 @@ impl Tree {
         if let Some((tree, rest)) = sparse_folder(index, prefix) {
             return self.list_stored(tree, rest, prefix, out);
         }
-        self.repo.list_entries(index, prefix, out, wanted)
+        let entries = index.prefixed_entries(prefix.into()).unwrap_or_default();
+        out.reserve(entries.len());
+        for entry in entries.iter().filter(|entry| will_be_committed(entry) && wanted(entry)) {
+            let path = entry.path(index).to_str_lossy().into_owned();
+            match kind_of_mode(entry.mode) {
+                FileKind::Folder => self.walk(entry.id, &path, out)?,
+                kind => out.push(Listed { path, kind, id: Some(entry.id) }),
+            }
+        }
+        Ok(())
     }
 
     pub fn find(&self, path: &str) -> Result<Option<Listed>> {
