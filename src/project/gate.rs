@@ -171,10 +171,6 @@ impl<'a> Policy<'a> {
     }
 }
 
-pub fn malformed_config(tree: &Tree) -> Result<Option<Finding>> {
-    Ok(read_config(tree)?.and_then(std::result::Result::err).map(|problem| Finding::malformed(CONFIG, &problem)))
-}
-
 /// All that is wrong with a state. The index's sources are checked against trunk, whatever branch this is.
 pub fn everything(project: &Project, snapshot: &Snapshot, graph: &Graph<'_>) -> Result<Vec<Finding>> {
     let mut findings = gate::everything(graph);

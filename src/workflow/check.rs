@@ -7,7 +7,7 @@ use crate::project::gate::{self, Policy};
 use crate::project::{Gate, Need, Project, index, not_set_up, read_config};
 use crate::provenance::finding::{self, Finding, Rule, Severity, Venue};
 use crate::provenance::{Graph, confirm};
-use crate::record::layout::INDEX_BRANCH;
+use crate::record::layout::{CONFIG, INDEX_BRANCH};
 
 #[derive(Default)]
 pub struct Report {
@@ -55,7 +55,7 @@ pub fn whole(project: &Project, revision: Option<&str>) -> Result<Report> {
     if !is_index {
         match read_config(&tree)?.ok_or_else(not_set_up)? {
             Ok(_) if std::env::var_os("CI").is_some() => _ = project.index_for(&tree, Need::Verdict)?,
-            _ => findings.extend(gate::malformed_config(&tree)?),
+            config => findings.extend(config.err().map(|problem| Finding::malformed(CONFIG, &problem))),
         }
     }
     let snapshot = project.snapshot(tree)?;

@@ -6,12 +6,13 @@ use super::assess::{NextCommit, Pending};
 use crate::error::Result;
 use crate::phrase::shell_word;
 use crate::project::unmapped::{self, Unmapped};
-use crate::project::{Project, drafts, gate, today};
+use crate::project::{Project, drafts, gate, read_config, today};
 use crate::provenance::finding::{Finding, Rule};
 use crate::provenance::{Graph, Standing, explain, standing};
 use crate::recall::upkeep::{Note, Upkeep, upkeep};
 use crate::record::entry::Target;
 use crate::record::id::EntryId;
+use crate::record::layout::CONFIG;
 use crate::setup::hooks;
 
 pub struct Report {
@@ -57,7 +58,8 @@ pub fn status(project: &Project, revision: Option<&str>) -> Result<Report> {
     let unwatched = unwatched(&graph, &ids);
     let rows = crate::recall::sessions::rows(&graph);
     let unsealed = if revision.is_none() { drafts::unsealed(repo) } else { Vec::new() };
-    let mut findings = Vec::from_iter(gate::malformed_config(&snapshot.tree)?);
+    let broken = read_config(&snapshot.tree)?.and_then(std::result::Result::err);
+    let mut findings = Vec::from_iter(broken.map(|problem| Finding::malformed(CONFIG, &problem)));
     findings.extend(gate::everything(project, &snapshot, &graph)?);
     let mut report = Report {
         place: revision.map(str::to_owned).or(repo.branch()?),
