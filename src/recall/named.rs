@@ -87,7 +87,7 @@ fn leads_to(spelled: &str, source: &str) -> bool {
 /// The entries that `text` names, each with the words that name it. `path` is where the text stands.
 pub fn entries(graph: &Graph<'_>, path: &str, text: &str) -> Vec<(EntryId, String)> {
     let numbers: Vec<_> = numbers(text).collect();
-    // Compiling the pattern is a tenth of all that `why` does.
+    // The pattern is slow to compile, and most text names no document.
     let has_path = text.split('.').skip(1).any(|rest| ENDINGS.iter().any(|ending| rest.starts_with(ending)));
     let paths: Vec<&str> = if has_path { DOCUMENT.find_iter(text).map(|it| it.as_str()).collect() } else { Vec::new() };
     if numbers.is_empty() && paths.is_empty() {

@@ -1,4 +1,4 @@
-//! An entry's prose, which is a third of a store's memory and which no rule reads.
+//! An entry's prose, which takes much of a store's memory and which the rules seldom read.
 
 use std::fmt;
 use std::ops::Deref;
